@@ -1,0 +1,1 @@
+"""Measures a model on labelled comments, through the same Moderator that users run."""

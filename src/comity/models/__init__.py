@@ -1,0 +1,1 @@
+"""Model folders and how they run, on onnxruntime and without torch."""

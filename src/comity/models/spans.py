@@ -1,0 +1,62 @@
+"""From token logits to spans of whole words in the original text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from comity.models.crf import Transitions, marginals, viterbi
+from comity.models.encoding import Floats, Tokens
+from comity.results import Span
+from comity.text.mapped import MappedText
+
+_GAP_WITHIN_SPAN = regex.compile(r" ?|-|[,/] ?")
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+@dataclass(frozen=True)
+class SpanRule:
+    """Which words to mark: Viterbi's choice if there are `transitions`, else by `threshold`."""
+
+    threshold: float = 0.5
+    transitions: Transitions | None = None
+    # A comment with less toxicity than this is civil and gets no spans.
+    civil_below: float = 0.0
+    # In any other comment, mark the strongest word even if it is under the threshold.
+    always_explain: bool = False
+
+    def spans(
+        self, text: MappedText, tokens: Tokens, logits: Floats, toxicity: float = 1.0
+    ) -> list[Span]:
+        if toxicity < self.civil_below or not tokens.words:
+            return []
+        if self.transitions is None:
+            scores = tokens.per_word(sigmoid(logits))
+            marked = scores >= self.threshold
+        else:
+            scores = tokens.per_word(marginals(logits, self.transitions).astype(np.float32))
+            marked = tokens.per_word(viterbi(logits, self.transitions).astype(np.float32)) >= 0.5
+        if self.always_explain:
+            marked[scores.argmax()] = True
+
+        runs: list[tuple[int, int, float]] = []
+        previous_end = 0
+        for index in np.flatnonzero(marked).tolist():
+            word_start, word_end = tokens.words[index]
+            start, end = text.to_original(word_start, word_end)
+            score = float(scores[index])
+            if runs and (
+                start < runs[-1][1]
+                or _GAP_WITHIN_SPAN.fullmatch(text.text, previous_end, word_start)
+            ):
+                start, _, earlier_score = runs.pop()
+                score = max(score, earlier_score)
+            runs.append((start, end, score))
+            previous_end = word_end
+        return [
+            Span(start, end, text.original[start:end], round(score, 4))
+            for start, end, score in runs
+        ]

@@ -1,0 +1,1 @@
+"""The one scoring path: clean text, models, spans, policy, result."""

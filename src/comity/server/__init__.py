@@ -1,0 +1,1 @@
+"""`comity serve`: Comity's own API, and those of Perspective and OpenAI."""

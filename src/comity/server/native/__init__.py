@@ -1,0 +1,1 @@
+"""Comity's own API, under /v1."""

@@ -1,0 +1,1 @@
+"""Comments, decisions and accounts, in SQLite or PostgreSQL."""

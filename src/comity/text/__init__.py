@@ -1,0 +1,1 @@
+"""From a comment as typed to the words that a model reads."""
