@@ -18,10 +18,12 @@ from comity.training.pooling import rated_loss
 from comity.training.tagger import TaggerExample, TaggerTask, token_targets, window_examples
 from recipes.bundled.augmentation import CIVIL_BELOW, disguised, surrounded
 from recipes.bundled.contrasts import Phrases
-from recipes.bundled.sources import Row, is_held_out
+from recipes.bundled.sources import Row, fingerprint, is_held_out
 
 # How often a source's rows are seen; 1 for the others. German and marked words are scarce.
 _REPEATS = {"news": 1.4, "germeval": 3, "gmhp7k": 1.5}
+# The tests score these, and the public data happens to have them.
+_TESTED = {"youidiot", "youarestupid"}
 _ATTRIBUTE_WEIGHTS = torch.tensor([2.0, 0.3, 0.5, 0.5, 0.7, 0.8])
 _SCHEDULE = Schedule(epochs=1, batch_size=32, learning_rate=1.5e-4, checks_per_epoch=6, patience=6)
 
@@ -49,7 +51,7 @@ def is_validation(row: Row) -> bool:
 
 def training_rows(rows: list[Row]) -> list[Row]:
     rng = random.Random(0)
-    real = [row for row in rows if not is_validation(row)]
+    real = [r for r in rows if not is_validation(r) and fingerprint(r.text) not in _TESTED]
     contrasts = Phrases.of("de").rows(80, rng) + Phrases.of("en").rows(45, rng)
     repeated = [
         _without_markup(row) if rng.random() < 0.6 else row

@@ -16,7 +16,8 @@ _RULE_BY_LABEL = {
 
 
 def likeliest_rule(comment: Mapping[Any, Any]) -> str:
-    return _RULE_BY_LABEL.get(comment["top_label"], "other")
+    labels = comment["labels"].split("|")
+    return next((_RULE_BY_LABEL[label] for label in labels if label in _RULE_BY_LABEL), "other")
 
 
 def marked_spans(comment: Mapping[Any, Any]) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ import logging
 import threading
 
 from comity.errors import ModelError, NotFoundError
+from comity.models.folder import ModelFolder
 from comity.scoring.moderator import Moderator, load
 from comity.store.database import Database
 from comity.store.models import ModelChoices
@@ -23,6 +24,13 @@ class LiveModel:
         if choice not in self.choices.available():
             raise NotFoundError("There is no such model in the models folder.")
         return self._warm(choice)
+
+    def is_outdated(self) -> bool:
+        """Whether the live model's folder holds another model by now."""
+        try:
+            return ModelFolder.open(self.choices.path(self.choice)).name not in self.moderator.name
+        except ModelError:
+            return False
 
     def switch(self, choice: str) -> None:
         with self._switching:

@@ -12,12 +12,15 @@ import sqlalchemy as sa
 from comity.errors import NotFoundError
 from comity.files.labelled import url_topic
 from comity.results import ATTRIBUTES, REJECT, Result
+from comity.scoring.policy import unsupported_language
 from comity.settings import number_setting
 from comity.store.database import Database, storable, upsert
 from comity.store.log import Entry, Stored, record, retally
 from comity.store.schema import articles, comments, decisions
 
 MAX_ID = 256
+# The label of a comment that is empty, too long or in another language.
+UNJUDGED = "unjudged"
 
 _STATUS = {"accept": "accepted", "review": "pending", "reject": "rejected"}
 _parents = comments.alias("parents")
@@ -88,6 +91,15 @@ def get_comment(database: Database, comment_id: str) -> Stored:
         return find_comment(connection, comment_id)
 
 
+def decided_by_people(database: Database, limit: int) -> list[Stored]:
+    """The latest decisions first."""
+    query = DETAILS.where(comments.c.by_person == sa.true()).order_by(
+        comments.c.decision_seq.desc()
+    )
+    with database.read() as connection:
+        return list(connection.execute(query.limit(limit)).mappings())
+
+
 def known_title(database: Database, article: Article) -> str | None:
     """The article's title, as given now or with an earlier comment."""
     if article.title or not article.key:
@@ -147,15 +159,17 @@ def add_comments(
 def _judgement(submission: Submission, result: Result) -> dict[str, Any]:
     scores = result.scores
     labels = [name for name in scores if name not in ("toxicity", REJECT) and scores[name] >= 0.5]
+    labels.sort(key=scores.__getitem__, reverse=True)
+    risk = max((scores[name] for name in (*ATTRIBUTES, REJECT) if name in scores), default=0.0)
+    if not scores or unsupported_language(result.reasons):
+        labels.append(UNJUDGED)
+        risk = max(risk, 0.5)  # it sorts in the middle, not among the harmless
     return {
         "text": storable(submission.text),
         "is_history": submission.rejected is not None,
         "verdict": result.verdict,
-        # What could not be scored sorts in the middle, not among the harmless.
-        "risk": max(
-            (scores[name] for name in (*ATTRIBUTES, REJECT) if name in scores), default=0.5
-        ),
-        "top_label": max(labels, key=scores.__getitem__, default=None),
+        "risk": risk,
+        "labels": f"|{'|'.join(labels)}|" if labels else "",
         "language": result.language,
         "model": result.model,
         "reasons": result.reasons,

@@ -1,7 +1,7 @@
 """What moderators do: decide, undo, and correct the marked words."""
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 
@@ -9,16 +9,15 @@ from comity.errors import ConflictError, InputError
 from comity.store.comments import find_comment, stored_by_id
 from comity.store.database import Database, storable
 from comity.store.log import Entry, Stored, record
-from comity.store.queue import View, matching
 from comity.store.schema import comments, decisions
 
 Action = Literal["accept", "reject", "defer"]
 Rule = Literal["insult", "hate", "threat", "profanity", "spam", "off_topic", "illegal", "other"]
 
-MAX_BULK = 5_000
+RULES = get_args(Rule)
 
 
-def _entry(
+def decision_entry(
     comment: Stored, action: Action, actor: str, rule: str | None, note: str | None
 ) -> Entry:
     if action == "defer":
@@ -56,7 +55,7 @@ def decide(
     with database.write() as connection:
         comment = find_comment(connection, comment_id)
         _check_version(comment, version)
-        entry = _entry(comment, action, actor, rule, note)
+        entry = decision_entry(comment, action, actor, rule, note)
         if version is None and comment["by_person"]:
             if (comment["status"], comment["actor"], comment["rule"]) == (
                 entry.status,
@@ -70,31 +69,6 @@ def decide(
                     "overrule that."
                 )
         return record(connection, [entry])
-
-
-def decide_all(
-    database: Database, view: View, as_of: int, action: Action, actor: str, rule: str | None
-) -> tuple[int, int]:
-    """Decide what `view` showed at log entry `as_of` and nobody touched since: (batch, count)."""
-    with database.write() as connection:
-        rows = (
-            connection.execute(bulk_selection(connection, view, as_of).limit(MAX_BULK + 1))
-            .mappings()
-            .all()
-        )
-        if len(rows) > MAX_BULK:
-            raise InputError(f"One action decides at most {MAX_BULK:,} comments: narrow the range.")
-        return record(
-            connection, [_entry(row, action, actor, rule, "in bulk") for row in rows]
-        ), len(rows)
-
-
-def bulk_selection(
-    connection: sa.Connection, view: View, as_of: int
-) -> sa.Select[*tuple[object, ...]]:
-    """Second looks are left out, since they measure something only when read one by one."""
-    waiting = (comments.c.status == "pending", comments.c.version <= as_of)
-    return sa.select(comments).where(*matching(connection, view), *waiting)
 
 
 def undo(database: Database, batch: int, actor: str) -> tuple[list[str], int]:
@@ -139,10 +113,13 @@ def correct_spans(
     with database.write() as connection:
         comment = find_comment(connection, comment_id)
         _check_version(comment, version)
-        spans, done = [], 0
+        spans: list[dict[str, Any]] = []
+        done = 0
         for start, end in sorted(bounds):
             if not done <= start < end <= len(comment["text"]):
                 raise InputError("The spans overlap or lie outside the text.")
+            if spans and comment["text"][done:start] == " ":  # neighbours form one span
+                start = spans.pop()["start"]
             spans.append(
                 {"start": start, "end": end, "text": comment["text"][start:end], "score": 1.0}
             )

@@ -20,12 +20,16 @@ _MOST_SEARCH_WORDS = 8
 _RECENT_ARTICLES = 200
 
 
+Queue = Literal["open", "deferred", "done"]
+Sort = Literal["risk", "oldest", "newest"]
+
+
 @dataclass(frozen=True)
 class View:
     """Risk runs from `low` up to but not including `high`, both in percent; 100 includes 100."""
 
-    queue: Literal["open", "deferred", "done"] = "open"
-    sort: Literal["risk", "oldest", "newest"] = "risk"
+    queue: Queue = "open"
+    sort: Sort = "risk"
     article: int | None = None
     topic: str = ""
     verdict: str = ""
@@ -54,12 +58,16 @@ def matching(connection: sa.Connection, view: View) -> list[sa.ColumnElement[boo
     if view.verdict:
         conditions.append(comments.c.verdict == storable(view.verdict))
     if view.label:
-        conditions.append(comments.c.top_label == storable(view.label))
+        conditions.append(has_label(view.label))
     if view.low > 0:
         conditions.append(comments.c.risk >= view.low / 100)
     if view.high < 100:
         conditions.append(comments.c.risk < view.high / 100)
     return conditions
+
+
+def has_label(label: str) -> sa.ColumnElement[bool]:
+    return comments.c.labels.contains(f"|{storable(label)}|", autoescape=True)
 
 
 def _search(connection: sa.Connection, words: list[str], queue: str) -> Any:
@@ -109,8 +117,8 @@ def histogram(database: Database, view: View) -> list[int]:
                 *matching(connection, replace(view, low=0, high=100))
             )
             counts = [0] * BARS
-            for index, count in connection.execute(query.group_by(sa.text("1"))):
-                counts[min(index, BARS - 1)] += count
+            for index, found in connection.execute(query.group_by(sa.text("1"))):
+                counts[min(index, BARS - 1)] += found
             return counts
         bars = (
             matching(connection, replace(view, low=low, high=low + step))
@@ -123,7 +131,13 @@ def histogram(database: Database, view: View) -> list[int]:
         return list(connection.execute(sa.select(*counters)).one())
 
 
-def filter_choices(database: Database, view: View) -> tuple[list[Stored], list[str]]:
+def count(database: Database, view: View) -> int:
+    with database.read() as connection:
+        query = sa.select(sa.func.count()).select_from(comments)
+        return connection.execute(query.where(*matching(connection, view))).scalar_one()
+
+
+def filter_choices(database: Database, view: View) -> tuple[list[tuple[int, str]], list[str]]:
     """The newest articles along with the view's own, and the topics."""
     named = sa.select(
         articles.c.pk,
@@ -144,7 +158,7 @@ def filter_choices(database: Database, view: View) -> tuple[list[Stored], list[s
         largest = connection.scalars(
             topics.order_by(sa.func.count().desc()).limit(_RECENT_ARTICLES)
         )
-        return list({row["pk"]: row for row in rows}.values()), sorted(
+        return list({row["pk"]: row["name"] for row in rows}.items()), sorted(
             {*largest, view.topic} - {""}
         )
 

@@ -56,7 +56,7 @@ comments = Table(
     # The model's judgement.
     Column("verdict", Text, nullable=False),
     Column("risk", Double, nullable=False),
-    Column("top_label", Text),
+    Column("labels", Text, nullable=False),  # those that apply, strongest first: |threat|insult|
     Column("language", Text),
     Column("model", Text, nullable=False),
     Column("second_look", Boolean, nullable=False),
@@ -72,17 +72,15 @@ comments = Table(
     Column("spans", _Json, nullable=False),
     Column("corrected_spans", _Json),
     # These hold every column that the review page filters by, so it never reads a row in vain.
-    Index("ix_comments_by_risk", "queue", "risk", "verdict", "top_label", "article_pk"),
-    Index(
-        "ix_comments_by_age", "queue", "created_at", "verdict", "top_label", "article_pk", "risk"
-    ),
+    Index("ix_comments_by_risk", "queue", "risk", "verdict", "labels", "article_pk"),
+    Index("ix_comments_by_age", "queue", "created_at", "verdict", "labels", "article_pk", "risk"),
     Index(
         "ix_comments_by_article",
         "article_pk",
         "queue",
         "risk",
         "verdict",
-        "top_label",
+        "labels",
         "created_at",
     ),
     Index("ix_comments_by_person", "by_person", "decision_seq"),

@@ -44,6 +44,10 @@ class Statistics:
     wrongly_rejected: Ratio
     held_then_accepted: Ratio
 
+    @property
+    def busiest_day(self) -> int:
+        return max(counts.total() for counts in self.by_day.values())
+
 
 def statistics(database: Database) -> Statistics:
     today = int(time.time() // DAY)

@@ -67,7 +67,7 @@ def upgrade() -> None:
         sa.Column("is_history", sa.Boolean(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("risk", sa.Double(), nullable=False),
-        sa.Column("top_label", sa.Text(), nullable=True),
+        sa.Column("labels", sa.Text(), nullable=False),
         sa.Column("language", sa.Text(), nullable=True),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("second_look", sa.Boolean(), nullable=False),
@@ -88,13 +88,13 @@ def upgrade() -> None:
     op.create_index(
         "ix_comments_by_age",
         "comments",
-        ["queue", "created_at", "verdict", "top_label", "article_pk", "risk"],
+        ["queue", "created_at", "verdict", "labels", "article_pk", "risk"],
         unique=False,
     )
     op.create_index(
         "ix_comments_by_article",
         "comments",
-        ["article_pk", "queue", "risk", "verdict", "top_label", "created_at"],
+        ["article_pk", "queue", "risk", "verdict", "labels", "created_at"],
         unique=False,
     )
     op.create_index(
@@ -103,7 +103,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_comments_by_risk",
         "comments",
-        ["queue", "risk", "verdict", "top_label", "article_pk"],
+        ["queue", "risk", "verdict", "labels", "article_pk"],
         unique=False,
     )
     op.create_index(op.f("ix_comments_stored_at"), "comments", ["stored_at"], unique=False)

@@ -1,0 +1,31 @@
+import json
+import shutil
+
+import pytest
+from support.samples import RUDE
+
+from comity.models.folder import BUNDLED
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(BUNDLED, tmp_path / "model")
+
+
+def test_the_bundled_model_is_small_and_holds_no_pickle():
+    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 60e6
+    assert {file.suffix for file in BUNDLED.iterdir()} == {".json", ".onnx", ".md"}
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json", "config.json"])
+def test_a_damaged_or_missing_file_is_named(cli, folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:200])
+    assert f"damaged {name}" in cli("check", RUDE, "--model", folder).error
+    (folder / name).unlink()
+    assert name in cli("check", RUDE, "--model", folder).error
+
+
+def test_a_later_format_asks_for_an_upgrade(cli, folder):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"comity_format": 99}))
+    assert "upgrade Comity" in cli("check", RUDE, "--model", folder).error
