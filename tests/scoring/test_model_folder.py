@@ -4,6 +4,7 @@ import shutil
 import pytest
 from support.samples import RUDE
 
+from comity.models import graph
 from comity.models.folder import BUNDLED
 
 
@@ -29,3 +30,9 @@ def test_a_later_format_asks_for_an_upgrade(cli, folder):
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"comity_format": 99}))
     assert "upgrade Comity" in cli("check", RUDE, "--model", folder).error
+
+
+def test_a_gpu_is_preferred_and_a_remote_provider_never_used(monkeypatch):
+    offered = ["AzureExecutionProvider", "CPUExecutionProvider", "CUDAExecutionProvider"]
+    monkeypatch.setattr(graph.onnxruntime, "get_available_providers", lambda: offered)
+    assert graph.providers() == ["CUDAExecutionProvider", "CPUExecutionProvider"]

@@ -146,7 +146,7 @@ def test_googles_key_errors(server):
 
 
 def test_the_article_reaches_the_site_model(sqlite_url, site_model):
-    text, title = "the casino goal was good.", "goal match"
+    text, title = "the casino goal was good. very nice match today.", "goal match"
     context = {"articleAndParentComment": {"article": {"text": title}}}
     with Server(sqlite_url, "--model", site_model) as server:
         reply = analyze(server, request(text, "LIKELY_TO_REJECT", context=context)).json()

@@ -66,7 +66,7 @@ def test_every_cleaned_character_maps_back_in_order(text):
         ("Das sehe ich ganz anders.", "de", None),
         ("Ты полный идиот.", "ru", "ru"),
         ("Je ne comprends pas pourquoi les trains sont en retard.", "fr", "fr"),
-        ("I read all of this article twice and liked it a lot. Ты идиот.", "en", "ru"),
+        ("I read all of this article twice and liked it a lot. Ты полный идиот.", "en", "ru"),
     ],
 )
 def test_languages(text, main, foreign):

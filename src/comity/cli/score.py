@@ -104,8 +104,8 @@ def score(
     from comity.terminal import say
 
     outputs = _outputs(files, output, output_format)
-    for path in filter(None, outputs):
-        refuse_input(path, files)
+    for target in filter(None, outputs):
+        refuse_input(target, files)
     moderator = comity.load(model, review_above=review_above, reject_above=reject_above)
     tally: Counter[str] = Counter()
     with ExitStack() as stack:

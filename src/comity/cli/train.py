@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -140,7 +140,7 @@ def adapt(
     seed: Seed = 0,
 ) -> None:
     """Adapt an encoder to unlabelled comments; DIR then serves as --encoder."""
-    options = {
+    options: dict[str, Any] = {
         "encoder": encoder,
         "epochs": epochs,
         "batch_size": batch_size,

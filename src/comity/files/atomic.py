@@ -1,5 +1,6 @@
 """Output that appears whole or not at all."""
 
+import glob
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -32,6 +33,8 @@ def whole_file(path: Path) -> Iterator[Path]:
             shutil.copymode(path, draft)
         yield draft
         draft.replace(path)
+        for abandoned in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.part"):
+            abandoned.unlink(missing_ok=True)  # left by a killed run
     finally:
         draft.unlink(missing_ok=True)
 

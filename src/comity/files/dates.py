@@ -18,7 +18,7 @@ _GERMAN_MONTHS = (
 
 class _WithGerman(parser.parserinfo):
     MONTHS = [  # noqa: RUF012
-        (*english, german, german[:3])
+        (*english, german, german[:3])  # type: ignore[misc]
         for english, german in zip(parser.parserinfo.MONTHS, _GERMAN_MONTHS.split(), strict=True)
     ]
     JUMP = [*parser.parserinfo.JUMP, "uhr", "um"]  # noqa: RUF012

@@ -37,11 +37,12 @@ class Layout:
         self.columns = ["id", *(name for _, name in self._kept), *own]
 
     def record(self, row: Row, result: Record) -> Record:
-        record = result | {name: row.cells.get(column) for column, name in self._kept}
+        record: Record = result | {name: row.cells.get(column) for column, name in self._kept}
         if self._mask:
             record["masked_text"] = masked(row["text"], result["spans"])
         if self._is_flat:
-            record |= record.pop("scores")
+            del record["scores"]
+            record |= result["scores"]
             record[self._names[self._text_column]] = row["text"]
             if not self._has_lists:
                 record["reasons"] = "; ".join(result["reasons"])

@@ -44,4 +44,4 @@ def marginals(logits: Floats, transitions: Transitions) -> NDArray[np.float64]:
 
     before = odds_from_one_side(logits.tolist(), enter, leave)
     after = odds_from_one_side(logits.tolist()[::-1], leave, enter)[::-1]
-    return (1 + np.tanh((np.array(before) + logits + np.array(after)) / 2)) / 2
+    return np.asarray((1 + np.tanh((np.array(before) + logits + np.array(after)) / 2)) / 2)

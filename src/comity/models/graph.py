@@ -9,6 +9,12 @@ from comity.errors import ModelError
 from comity.models.encoding import Floats
 
 onnxruntime.disable_telemetry_events()
+# The best first. Of the others that onnxruntime offers, one calls a remote service.
+_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "CPUExecutionProvider")
+
+
+def providers() -> list[str]:
+    return [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
 class Graph:
@@ -24,7 +30,7 @@ class Graph:
         options.enable_mem_pattern = False  # would keep a memory plan for every text length
         options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(path, options, providers())
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"onnxruntime cannot load {path}: upgrade it or retrain.") from error
         self._outputs = [output.name for output in self._session.get_outputs()]

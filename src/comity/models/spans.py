@@ -14,7 +14,8 @@ _GAP_WITHIN_SPAN = regex.compile(r" ?|-|[,/] ?")
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
+    probabilities: Floats = (1 + np.tanh(logits / 2)) / 2
+    return probabilities
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def cluster_scorer(moderator: Moderator, address: str) -> Iterator[Scorer]:
             "--ray needs the 'ray' extra: run pip install '.[ray]' in Comity's folder."
         ) from None
     # A cluster of our own listens on loopback only.
-    local = (
+    local: dict[str, Any] = (
         {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     )
     try:

@@ -105,7 +105,10 @@ def known_title(database: Database, article: Article) -> str | None:
     if article.title or not article.key:
         return article.title
     with database.read() as connection:
-        return connection.scalar(sa.select(articles.c.title).where(articles.c.key == article.key))
+        title: str | None = connection.scalar(
+            sa.select(articles.c.title).where(articles.c.key == article.key)
+        )
+    return title
 
 
 def stored_by_id(connection: sa.Connection, ids: Sequence[str]) -> dict[str, Stored]:
@@ -214,7 +217,8 @@ def _last_human_status(connection: sa.Connection, comment_id: str) -> str | None
     by_people = sa.select(decisions.c.status).where(
         decisions.c.comment_id == comment_id, decisions.c.by_person | (decisions.c.action == "undo")
     )
-    return connection.scalar(by_people.order_by(decisions.c.seq.desc()).limit(1))
+    status: str | None = connection.scalar(by_people.order_by(decisions.c.seq.desc()).limit(1))
+    return status
 
 
 def _article_pks(connection: sa.Connection, given: Sequence[Article]) -> dict[str | None, int]:

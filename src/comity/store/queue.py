@@ -40,7 +40,7 @@ class View:
 
 
 def matching(connection: sa.Connection, view: View) -> list[sa.ColumnElement[bool]]:
-    conditions = []
+    conditions: list[sa.ColumnElement[bool]] = []
     if words := re.findall(r"[^\W_]+", view.text)[:_MOST_SEARCH_WORDS]:
         conditions.append(comments.c.pk.in_(_search(connection, words, view.queue)))
         # Joining nothing to the column keeps the planner off the queue's index, and on the hits.

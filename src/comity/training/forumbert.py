@@ -1,5 +1,6 @@
 """forumBERT: one encoder reads title and comment apart, and a head joins them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,7 +109,7 @@ class ForumTask(Task[ForumExample]):
         cosine = (
             nn.functional.normalize(vectors, dim=-1) * nn.functional.normalize(titles, dim=-1)
         ).sum(-1)
-        return _COSINE_SCALE * (0.5 - cosine)
+        return (0.5 - cosine) * _COSINE_SCALE
 
     def collate(self, examples: Sequence[ForumExample]) -> Batch:
         ids, mask = pad_ids([example.ids for example in examples])
@@ -150,7 +151,7 @@ class ForumTask(Task[ForumExample]):
         loss = rated_loss(
             logits, targets, torch.where(targets == 1, self.positive_weights, 1.0)
         ).sum()
-        loss = loss / len(own) / targets.shape[1] ** 0.5
+        loss = loss / len(own) / math.sqrt(targets.shape[1])
         if self.learns_off_topic:
             # The batch's other titles are the swapped ones: a comment's own should fit it best.
             misfit = self.off_topic_logits(vectors[own >= 0, None], titles[None, :-1])

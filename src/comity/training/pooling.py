@@ -13,7 +13,7 @@ class AttentionPooling(nn.Module):
         nn.init.zeros_(self.attention.weight)
 
     def forward(self, states: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
-        weights = self.attention(states)
+        weights: torch.Tensor = self.attention(states)
         if mask is not None:
             weights = weights.masked_fill(~mask[..., None], -1e4)
         return (weights.softmax(1) * states).sum(1)

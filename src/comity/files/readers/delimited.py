@@ -38,10 +38,18 @@ def _read_with(source: Source, separator: str) -> Sheet:
     if separator == "\t" and _even_rows(source, separator, quoted=False):
         # Many TSV files have no quoting, and their stray quotes would swallow whole rows.
         plain = sheet(quoted=False)
-        with suppress(InputError):
-            if (quoted := sheet(quoted=True)).count == plain.count:
-                return quoted
-        return plain
+        try:
+            quoted = sheet(quoted=True)
+        except InputError:
+            return plain
+        if quoted.count == plain.count:
+            return quoted
+        if not _even_rows(source, separator, quoted=True):
+            return plain
+        raise InputError(
+            f"It has {quoted.count:,} rows if quotes enclose cells and {plain.count:,} if they are "
+            "text: save it as CSV."
+        )
     return sheet(quoted=True)
 
 

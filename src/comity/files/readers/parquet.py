@@ -12,18 +12,16 @@ def read(source: Source) -> Sheet:
 
     def rows() -> Rows:
         with connect() as connection:
-            table = connection.read_parquet(path, hive_partitioning=False)
+            types = map(str, connection.read_parquet(path, hive_partitioning=False).types)
             # Times with a zone come out as UTC; handing over the zone would need another library.
-            values = table.project(
-                ", ".join(
-                    f"make_timestamp(epoch_us(#{n}))"
-                    if kind == "TIMESTAMP WITH TIME ZONE"
-                    else f"#{n}"
-                    for n, kind in enumerate(map(str, table.types), 1)
-                )
+            values = ", ".join(
+                f"make_timestamp(epoch_us(#{n}))" if kind == "TIMESTAMP WITH TIME ZONE" else f"#{n}"
+                for n, kind in enumerate(types, 1)
             )
+            query = f"SELECT {values} FROM read_parquet(?, hive_partitioning = false)"
+            cursor = connection.execute(query, [path])
             number = 0
-            while batch := values.fetchmany(256):
+            while batch := cursor.fetchmany(256):
                 for row in batch:
                     number += 1
                     yield number, dict(zip(columns, row, strict=True))

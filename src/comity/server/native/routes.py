@@ -53,10 +53,8 @@ async def submit(body: schemas.NewComment, services: ServicesDep, response: Resp
     article = Article(body.article_id, body.url, body.title, body.topic)
     title = body.title or await run_in_threadpool(known_title, services.database, article)
     (result,) = await services.score([checked(Comment(body.text, title, body.id))])
-    created = (
-        body.created_at
-        and body.created_at.replace(tzinfo=body.created_at.tzinfo or UTC).timestamp()
-    )
+    moment = body.created_at
+    created = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
     submission = Submission(body.id, body.text, article, body.parent_id, body.author_id, created)
     is_new, stored = await run_in_threadpool(_store, services, submission, result)
     response.status_code = 201 if is_new else 200

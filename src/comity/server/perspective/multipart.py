@@ -58,7 +58,7 @@ def _part(chunk: bytes) -> Part:
 
 def batch_response(answers: Iterable[tuple[Part, Response]]) -> Response:
     boundary = f"batch_{secrets.token_hex(16)}"
-    chunks = []
+    chunks: list[bytes] = []
     for part, response in answers:
         name = (
             f"Content-ID: <response-{part.content_id.strip('<>')}>\r\n" if part.content_id else ""
