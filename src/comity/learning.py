@@ -56,7 +56,7 @@ def train_spans(
     encoding: str | None = None,
     date_format: str | None = None,
     **options: Any,
-) -> "SpanTraining":
+) -> "SpanTraining | None":
     """`comity train-spans`. `options` are the fields of `SpanOptions`."""
 
     def read(path: StrPath) -> list[MarkedText]:
@@ -81,7 +81,7 @@ def adapt(
     encoding: str | None = None,
     date_format: str | None = None,
     **options: Any,
-) -> "Adaptation":
+) -> "Adaptation | None":
     """`comity adapt`. `options` are the fields of `TrainingOptions`."""
     chosen = TrainingOptions(**options)
     with open_table(Path(file), ReadOptions(columns or {}, encoding, date_format)) as table:

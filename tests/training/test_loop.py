@@ -71,9 +71,9 @@ def test_two_processes_learn_as_well_as_one(cli, tmp_path, tiny_encoder):
         capture_output=True,
         text=True,
     )
-    assert "Step 108 of 108" in done.stderr or " of 108" in done.stderr, (
-        done.stderr
-    )  # each takes half of the batches
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("Expected duration") == 1
+    assert " of 108: validation" in done.stderr  # one process alone would take 204 steps
     test = write_csv(tmp_path / "test.csv", marked(20, seed=1))
     assert (
         cli("evaluate", test, "--model", tmp_path / "two", "--json").rows[0]["spans"]["f1"]["value"]

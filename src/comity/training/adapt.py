@@ -16,12 +16,11 @@ from transformers import AutoModelForPreTraining
 from comity.errors import InputError, ModelError
 from comity.files.atomic import whole_folder
 from comity.models.folder import CARD, check_replaceable, write_config
-from comity.terminal import say
 from comity.text.cleaning import clean
 from comity.training.batches import pad, pad_ids
 from comity.training.checkpoints import checkpoint_folder, job_name
 from comity.training.encoders import Pretrained, default_encoder, load_pretrained
-from comity.training.loop import Batch, Schedule, Task, fit, is_main_process
+from comity.training.loop import Batch, Schedule, Task, announce, fit, is_main_process
 from comity.training.pooling import rated_loss
 from comity.training.splits import hold_out
 from comity.training_options import TrainingOptions
@@ -123,7 +122,7 @@ class _PretrainingTask(Task[_Pair]):
 
 def adapt_encoder(
     texts: Sequence[str], output: str | os.PathLike[str], options: TrainingOptions
-) -> Adaptation:
+) -> Adaptation | None:
     """Write an encoder folder that `train` and `train-spans` take as their encoder."""
     output = Path(output)
     check_replaceable(output)
@@ -148,7 +147,7 @@ def adapt_encoder(
         losses = task.held_out_losses(validation)
         return -(losses.masked_words + losses.next_sentence)
 
-    say(f"Adapting {name} on {len(training):,} comments; {len(validation):,} are held out.")
+    announce(f"Adapting {name} on {len(training):,} comments; {len(validation):,} are held out.")
     schedule = Schedule(epochs=2, learning_rate=3e-5).overridden_by(options)
     fit(
         task,
@@ -157,18 +156,20 @@ def adapt_encoder(
         schedule,
         checkpoint_folder(output) / f"{job_name(texts, name, schedule)}.pt",
     )
+    if not is_main_process():
+        return None
+
     result = Adaptation(before, task.held_out_losses(validation))
-    if is_main_process():
-        with whole_folder(output) as draft:
-            pretrained.model.save_pretrained(draft)
-            pretrained.tokenizer.save_pretrained(draft)
-            card = (
-                f"# {output.resolve().name}\n\n{Path(name).name}, adapted with `comity adapt`."
-                f"\n\n```\n{result}\n```\n"
-            )
-            (draft / CARD).write_text(card, encoding="utf-8")
-            write_config(draft, output.resolve().name, "encoder", {})
-        shutil.rmtree(checkpoint_folder(output))
+    with whole_folder(output) as draft:
+        pretrained.model.save_pretrained(draft)
+        pretrained.tokenizer.save_pretrained(draft)
+        card = (
+            f"# {output.resolve().name}\n\n{Path(name).name}, adapted with `comity adapt`."
+            f"\n\n```\n{result}\n```\n"
+        )
+        (draft / CARD).write_text(card, encoding="utf-8")
+        write_config(draft, output.resolve().name, "encoder", {})
+    shutil.rmtree(checkpoint_folder(output))
     return result
 
 

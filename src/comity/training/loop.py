@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import torch
-from accelerate import Accelerator, PartialState
+from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
 from accelerate.utils import send_to_device
 from torch import nn
 
@@ -90,7 +90,13 @@ def has_fast_bfloat16() -> bool:
 
 def is_main_process() -> bool:
     """Under `accelerate launch`, only this process writes the model."""
-    return bool(PartialState().is_main_process)
+    return bool(PartialState(cpu=not torch.cuda.is_available()).is_main_process)
+
+
+def announce(message: str) -> None:
+    """Say it once, however many processes train."""
+    if is_main_process():
+        say(message)
 
 
 def fit(
@@ -104,7 +110,14 @@ def fit(
 
     A run that finds `checkpoint` goes on from it and ends as an unbroken run would.
     """
-    accelerator = Accelerator(mixed_precision="bf16" if has_fast_bfloat16() else "no")
+    accelerator = Accelerator(
+        mixed_precision="bf16" if has_fast_bfloat16() else "no",
+        cpu=not torch.cuda.is_available(),  # or launched CPU processes would each train alone
+        # An encoder's pooler, say, or a title head in a batch without titles.
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
+    if accelerator.num_processes > 1:  # their steps are not those of a single process
+        checkpoint = checkpoint.with_stem(f"{checkpoint.stem}-by-{accelerator.num_processes}")
     model, optimizer = accelerator.prepare(task, _optimizer(task, schedule))
     rates = [group["lr"] for group in optimizer.param_groups]
     batches = list(_own_batches(examples, schedule, accelerator))
@@ -115,7 +128,7 @@ def fit(
         state = load_state(checkpoint)
         task.load_state_dict(state.pop("weights"), strict=False)
         optimizer.load_state_dict(state.pop("optimizer"))
-        say(f"Resuming at step {state['step']} of {len(batches)}.")
+        announce(f"Resuming at step {state['step']} of {len(batches)}.")
 
     first_step, started = state["step"], time.monotonic()
     saved = started
@@ -141,7 +154,7 @@ def fit(
             is_check = done % check_every == 0 or done == len(batches)
             if is_check:
                 figure = validate()
-                say(f"Step {done} of {len(batches)}: validation {figure:.4f}")
+                announce(f"Step {done} of {len(batches)}: validation {figure:.4f}")
                 state["stale"] += 1
                 if figure > state["best"]:
                     state.update(best=figure, best_weights=_learnt_weights(task), stale=0)
@@ -199,4 +212,4 @@ def _learnt_weights(task: Task[Any]) -> dict[str, torch.Tensor]:
 def _announce_duration(seconds: float, batches: Sequence[Sequence[Sized]]) -> None:
     sizes = [len(batch) * max(map(len, batch)) for batch in batches]
     minutes = seconds * sum(sizes) / sum(sizes[:_STEPS_BEFORE_ESTIMATE]) / 60
-    say(f"Expected duration: about {math.ceil(minutes)} min, or less if it stops early.")
+    announce(f"Expected duration: about {math.ceil(minutes)} min, or less if it stops early.")

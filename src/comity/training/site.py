@@ -19,7 +19,6 @@ from comity.models.folder import CARD, TOKENIZER, check_replaceable
 from comity.models.site import TRAINED_ON_FILE, clean_title, joint_prefix, title_ids
 from comity.results import REJECT
 from comity.scoring.moderator import MAX_CHARACTERS
-from comity.terminal import say
 from comity.text.cleaning import clean
 from comity.text.identity import text_hash
 from comity.training.checkpoints import checkpoint_folder, job_name
@@ -31,7 +30,7 @@ from comity.training.encoders import (
     main_languages,
 )
 from comity.training.forumbert import ForumExample, ForumTask
-from comity.training.loop import Schedule, fit, is_main_process
+from comity.training.loop import Schedule, announce, fit, is_main_process
 from comity.training.ngrams import write_ngram_model
 from comity.training.site_calibration import SiteTraining, calibrate
 from comity.training.splits import split_comments
@@ -91,7 +90,7 @@ def train_site(
     examples = _examples(training, labels, encoder, architecture)
     held_out = _examples(validation, labels, encoder, architecture)
 
-    say(
+    announce(
         f"Training {name} on {len(training):,} comments; {len(validation) + len(proof):,} are held "
         f"out ({way})."
     )
@@ -107,7 +106,7 @@ def train_site(
     if not is_main_process():
         return None
 
-    say("Exporting and calibrating.")
+    announce("Exporting and calibrating.")
     with whole_folder(output) as draft:
         use_ngrams = (
             architecture != Architecture.paper if options.ngrams is None else options.ngrams
@@ -163,7 +162,7 @@ def _usable(comments: Sequence[LabelledComment]) -> tuple[list[LabelledComment],
                 f"{MIN_PER_CLASS} of each."
             )
     if len(usable) < len(comments):
-        say(
+        announce(
             f"Left out {len(comments) - len(usable):,} rows with no label, or an empty or overlong "
             "text."
         )

@@ -25,12 +25,11 @@ from comity.models.spans import SpanRule
 from comity.models.tagger import Tagger
 from comity.models.word_features import WordFeatures
 from comity.parallel import allowed_cores, ordered_map
-from comity.terminal import say
 from comity.text.cleaning import clean
 from comity.text.identity import text_key
 from comity.training.checkpoints import checkpoint_folder, job_name
 from comity.training.encoders import default_encoder, freeze_word_embeddings, load_pretrained
-from comity.training.loop import Schedule, fit, is_main_process
+from comity.training.loop import Schedule, announce, fit, is_main_process
 from comity.training.span_rules import Prediction, mean_f1, with_best_threshold, with_civil_limit
 from comity.training.splits import hold_out
 from comity.training.tagger import TaggerTask, token_targets, window_examples
@@ -87,7 +86,7 @@ def train_span_model(
     output: str | os.PathLike[str],
     options: SpanOptions,
     validation: Sequence[MarkedText] | None = None,
-) -> SpanTraining:
+) -> SpanTraining | None:
     """Train a model that marks words. Without `validation`, a tenth of `texts` serves as such."""
     output = Path(output)
     check_replaceable(output)
@@ -100,7 +99,7 @@ def train_span_model(
     encoder = pretrained.text_encoder(_WINDOW)
     training, held_out = _Data(texts, encoder, features), _Data(validation, encoder, features)
     job = job_name(texts, validation, replace(options, seeds=1, seed=0, int8=True), name)
-    say(f"Training {name} on {len(texts):,} comments, validating on {len(validation):,}.")
+    announce(f"Training {name} on {len(texts):,} comments, validating on {len(validation):,}.")
 
     epochs = 2 if len(texts) >= 4_000 else 5
 
@@ -117,7 +116,7 @@ def train_span_model(
         schedule = schedule.overridden_by(replace(options, seed=seed))
         checkpoint = checkpoint_folder(output) / f"{job}-{seed}.pt"
         f1_by_seed[seed] = fit(task, training.examples, validate, schedule, checkpoint)
-        say(f"Seed {seed}: validation F1 {f1_by_seed[seed]:.4f}")
+        announce(f"Seed {seed}: validation F1 {f1_by_seed[seed]:.4f}")
         return f1_by_seed[seed], task
 
     f1_by_seed: dict[int, float] = {}
@@ -125,7 +124,7 @@ def train_span_model(
         map(run, range(options.seed, options.seed + options.seeds)), key=lambda pair: pair[0]
     )
     if not is_main_process():
-        return SpanTraining(f1_by_seed, f1)
+        return None
 
     with whole_folder(output) as draft:
         features.save(draft)
