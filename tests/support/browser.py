@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from support import missing
+from . import missing
 
 
 @contextmanager

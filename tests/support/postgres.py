@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psycopg
 
-from support import missing
+from . import missing
 
 
 class Postgres:

@@ -21,16 +21,16 @@ def decisions(count, seed=0):
     rng = random.Random(seed)
     for number in range(count):
         topic = rng.choice(list(TOPICS))
-        words = rng.choices(FILLERS, k=6) + rng.choices(TOPICS[topic], k=3)
+        words = rng.choices(FILLERS, k=rng.randint(4, 8)) + rng.choices(TOPICS[topic], k=3)
         is_advert, is_question = rng.random() < 0.3, rng.random() < 0.3
         words += [rng.choice(ADVERTS)] * is_advert
         rng.shuffle(words)
-        article = rng.randrange(6)
+        article, stop = rng.randrange(6), rng.randint(3, 6)
         yield {
             "id": f"{seed}-{number}",
             "title": f"{TOPICS[topic][article]} {TOPICS[topic][article - 1]}",
             "url": f"https://example.org/{topic}/{article}",
-            "text": f"{' '.join(words[:5])}. {' '.join(words[5:])}{'?' if is_question else '.'}",
+            "text": f"{' '.join(words[:stop])}. {' '.join(words[stop:])}{'.?'[is_question]}",
             "label": "deleted" if is_advert else "online",
             "question": int(is_question) if number % 2 else "",
         }
