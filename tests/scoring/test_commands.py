@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -90,3 +91,11 @@ def test_standard_input():
         [*COMITY, "score", "-"], input=f"text\n{RUDE}\n", capture_output=True, text=True
     )
     assert json.loads(done.stdout)["verdict"] == "review"
+
+
+def test_check_on_a_terminal_without_umlauts():
+    command = [sys.executable, "-m", "comity", "check", "Schöne Grüße"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
+    )
+    assert done.returncode == 0 and b"Sch\\xf6ne" in done.stdout

@@ -49,6 +49,7 @@ app.add_typer(_users, name="user")
 def main() -> None:
     # Unwinding on a termination signal removes half-written output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="comity")
     except (ComityError, OSError) as error:
