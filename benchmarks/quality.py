@@ -1,6 +1,7 @@
 """The bundled model, as shipped, on test sets and on data of other forums."""
 
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,14 +40,21 @@ def test_sets(data: Path) -> Iterator[tuple[str, object]]:
         yield f"GermEval 2018, macro F1 at toxicity {cutoff}", figure
 
 
+def reported_half(rows: Labelled) -> Labelled:
+    """The other half is free for choosing between models."""
+    return [row for row in rows if zlib.crc32(row[0].encode()) % 2]
+
+
 def other_forums(research: Path) -> Iterator[tuple[object, ...]]:
     with (research / "austrotox/german.jsonl").open(encoding="utf-8") as lines:
         austrian = [(row["Comment"], bool(row["Label"])) for row in map(json.loads, lines)]
     crowd = table(research / "rp-mod/RP-Crowd-3-folds.csv")
     english = table(research / "unhealthy-comments/test.csv")
     for name, rows in {
-        "AustroTox (German), offensive": austrian[::2],
-        "RP-Crowd-3 (German), abusive": [(r["text"], float(r["label"]) > 0) for r in crowd[::2]],
+        "AustroTox (German), offensive": reported_half(austrian),
+        "RP-Crowd-3 (German), abusive": reported_half(
+            [(r["text"], float(r["label"]) > 0) for r in crowd]
+        ),
         "Unhealthy Comments (English), hostile": [
             (row["comment"], float(row["hostile"]) > 0) for row in english
         ],

@@ -10,9 +10,10 @@ from support.server import wait_for
 COMITY = [sys.executable, "-m", "comity"]
 # Runs the command line with no network and no torch, and reports its peak memory.
 ISOLATED = """
-import atexit, resource, socket, sys
+import atexit, socket, sys
 socket.socket.connect = socket.getaddrinfo = sys.modules["torch"] = None
-atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
+peak = lambda: open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+atexit.register(lambda: print(peak(), file=sys.stderr))
 from comity.cli import main
 main()
 """

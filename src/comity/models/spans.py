@@ -11,6 +11,7 @@ from comity.results import Span
 from comity.text.mapped import MappedText
 
 _GAP_WITHIN_SPAN = regex.compile(r" ?|-|[,/] ?")
+_NEAR_THE_STRONGEST = 0.6
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -26,7 +27,7 @@ class SpanRule:
     transitions: Transitions | None = None
     # A comment with less toxicity than this is civil and gets no spans.
     civil_below: float = 0.0
-    # In any other comment, mark the strongest word even if it is under the threshold.
+    # In any other comment, mark the strongest word and those near it, even under the threshold.
     always_explain: bool = False
 
     def spans(
@@ -41,7 +42,7 @@ class SpanRule:
             scores = tokens.per_word(marginals(logits, self.transitions).astype(np.float32))
             marked = tokens.per_word(viterbi(logits, self.transitions).astype(np.float32)) >= 0.5
         if self.always_explain:
-            marked[scores.argmax()] = True
+            marked |= scores >= _NEAR_THE_STRONGEST * scores.max()
 
         runs: list[tuple[int, int, float]] = []
         previous_end = 0

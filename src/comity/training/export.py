@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from torch import nn
 from comity.errors import ModelError
 from comity.models.graph import Graph
 from comity.models.spans import sigmoid
+from comity.training.smoothing import Samples, smooth
 
 Outputs = dict[str, torch.Tensor]
 
@@ -51,7 +52,7 @@ class _Exported(nn.Module):
 def export_graph(
     model: nn.Module,
     function: Callable[..., Outputs],
-    samples: Sequence[Mapping[str, np.ndarray]],
+    samples: Samples,
     path: Path,
     int8: bool = True,
 ) -> Drift:
@@ -82,7 +83,7 @@ def export_graph(
         assert program is not None
         graph = _without_traces(program.model_proto)
         if int8:
-            _quantise(graph, path)
+            _quantise(graph, samples[::4], path)
         else:
             onnx.save(graph, path)
 
@@ -103,13 +104,14 @@ def export_graph(
     return drift
 
 
-def _quantise(graph: onnx.ModelProto, path: Path) -> None:
+def _quantise(graph: onnx.ModelProto, samples: Samples, path: Path) -> None:
     """The large weights go to int8; narrow heads would lose precision and save nothing."""
     large = {
         w.name
         for w in graph.graph.initializer
         if min(w.dims, default=0) >= _SMALLEST_QUANTISED_SIDE
     }
+    smooth(graph, large, samples)
     quantize_dynamic(
         graph,
         path,
