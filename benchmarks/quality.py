@@ -35,7 +35,7 @@ def test_sets(data: Path) -> Iterator[tuple[str, object]]:
     yield "SemEval-2021 toxic spans, character F1", figures.f1
     tweets = germeval(data / "open/germeval2018/test.tsv")
     truth, toxicity, _ = judged([(row.text, bool(row.labels["offence"])) for row in tweets])
-    for cutoff in (0.5, 0.7):
+    for cutoff in (0.5, 0.6, 0.7):
         figure = estimate(macro_f1, truth, toxicity > cutoff)
         yield f"GermEval 2018, macro F1 at toxicity {cutoff}", figure
 

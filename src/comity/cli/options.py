@@ -17,7 +17,7 @@ File = Annotated[
 ]
 Model = Annotated[Path | None, Option(metavar="DIR", help="A folder from train or train-spans.")]
 ReviewAbove = Annotated[
-    float | None, Option(help="Hold comments with an attribute above this.  [default: 0.7]")
+    float | None, Option(help="Hold comments with an attribute above this.  [default: 0.6]")
 ]
 RejectAbove = Annotated[
     float | None, Option(help="Reject comments with toxicity above this.  [default: never]")

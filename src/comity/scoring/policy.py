@@ -7,7 +7,7 @@ from comity.errors import InputError
 from comity.results import ATTRIBUTES, REJECT, Verdict
 from comity.text.language import SUPPORTED, Languages
 
-DEFAULT_REVIEW_ABOVE = 0.7
+DEFAULT_REVIEW_ABOVE = 0.6
 
 _UNSUPPORTED = "unsupported language"
 
