@@ -12,7 +12,6 @@ from functools import partial
 import httpx
 import numpy as np
 import psutil
-import uvloop
 
 import comity
 from benchmarks.common import arguments, print_table, seconds, short_comments, untuned_comments
@@ -45,7 +44,7 @@ def load(server: Server, texts: list[str], connections: int) -> tuple[float, lis
     async def clients() -> None:
         await asyncio.gather(*(_client(server, pending, latencies) for _ in range(connections)))
 
-    return seconds(lambda: uvloop.run(clients())), latencies
+    return seconds(lambda: asyncio.run(clients())), latencies
 
 
 def measures(server: Server, real: list[str], many: list[str]) -> Iterator[tuple[str, str]]:

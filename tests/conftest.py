@@ -100,9 +100,10 @@ def tiny_encoder(tmp_path_factory):
     )
     torch.manual_seed(0)
     shape = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    BertForPreTraining(
-        BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **shape)
-    ).save_pretrained(folder)
+    model = BertForPreTraining(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **shape))
+    # Training leaves the word vectors as they are, so they must stand out from the start.
+    torch.nn.init.normal_(model.get_input_embeddings().weight, std=0.5)
+    model.save_pretrained(folder)
     return str(folder)
 
 

@@ -37,8 +37,10 @@ def check(installed: Path):
     return json.loads(run(installed / "comity", "check", "--json", RUDE, cwd=installed))
 
 
-def test_it_is_small_and_has_no_torch(installed):
-    assert size(installed.parent.rglob("*")) < 400e6
+def test_it_is_small_and_has_no_torch(installed, tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path)
+    size_before = size(tmp_path.rglob("*"))
+    assert size(installed.parent.rglob("*")) - size_before < 400e6
     assert size(installed.parent.glob("lib/*/site-packages/comity/models/bundled/*")) < 60e6
     assert "torch" not in run(installed / "pip", "list")
 

@@ -45,7 +45,7 @@ def marked(count, seed=0):
                 *rng.choices(FILLERS, k=rng.randint(2, 6)),
                 "soup",
                 *rng.choices(FILLERS, k=4),
-                "idiot",
+                "you idiot",
             ]
         )
         offsets = [

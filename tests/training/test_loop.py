@@ -52,7 +52,7 @@ def test_it_stops_early_and_keeps_the_best_weights(tmp_path):
         return -len(seen)
 
     trained(task, tmp_path / "run.pt", worsening)
-    assert len(seen) == 4 and task.encoder[1].weight.item() == seen[0] != seen[-1]
+    assert len(seen) == 5 and task.encoder[1].weight.item() == seen[0] != seen[-1]
 
 
 def test_two_processes_learn_as_well_as_one(cli, tmp_path, tiny_encoder):

@@ -92,7 +92,7 @@ def test_an_export_that_drifts_is_refused(tmp_path):
     def outputs(ids):
         return {"logits": model(ids)}
 
-    samples = [{"ids": np.array([[1e5] + [3] * 31] * 4, np.float32)}]
+    samples = [{"ids": np.array([[1e5] * 32] + [[3] * 32] * 3, np.float32)}]
     assert export.export_graph(model, outputs, samples, tmp_path / "a.onnx", int8=False).mean < 1e-5
     with pytest.raises(comity.ComityError, match="drift too far"):
         export.export_graph(model, outputs, samples, tmp_path / "b.onnx")

@@ -155,7 +155,7 @@ def fit(
             if is_check:
                 figure = validate()
                 announce(f"Step {done} of {len(batches)}: validation {figure:.4f}")
-                state["stale"] += 1
+                state["stale"] += done > len(batches) / 3  # a slow start is no reason to stop
                 if figure > state["best"]:
                     state.update(best=figure, best_weights=_learnt_weights(task), stale=0)
             is_due = time.monotonic() - saved >= schedule.checkpoint_seconds
