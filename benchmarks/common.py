@@ -72,7 +72,8 @@ def untuned_comments(data: Path) -> list[str]:
     english = table(data / "research/unhealthy-comments/test.csv")
     german = table(data / "research/rp-mod/RP-Mod-folds.csv")
     pairs = zip(english, german, strict=False)
-    return list(dict.fromkeys(text for en, de in pairs for text in (en["comment"], de["text"])))
+    texts = (text for en, de in pairs for text in (en["comment"], de["text"]))
+    return list(dict.fromkeys(text for text in texts if text.strip()))
 
 
 def short_comments(data: Path, count: int) -> list[str]:

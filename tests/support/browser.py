@@ -22,3 +22,4 @@ def log_in(page, url, name, password):
     page.fill("[name=password]", password)
     page.press("[name=password]", "Enter")
     page.wait_for_selector("#filters")
+    page.wait_for_load_state()  # the keys work once the scripts have run

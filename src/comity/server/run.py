@@ -58,6 +58,8 @@ def serve(
         raise InputError(
             f"Cannot listen on {host}:{port} ({error.strerror}): choose another --port or --host."
         ) from None
+    # Connections inherit this. Without it, each answer's body waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     say(
         f"Comity is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ "
