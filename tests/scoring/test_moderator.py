@@ -44,6 +44,25 @@ def test_another_language_goes_to_review(moderator, text):
     assert result.verdict == "review" and "unsupported language" in result.reasons[0]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"My brother is {word} and teaches maths."
+            for word in ("gay", "Muslim", "Black", "deaf")
+        ),
+        "Survivors of rape deserve better support.",
+        "You are not an idiot for asking.",
+        "Harshita moved to Scunthorpe.",
+        "We should polish it before Friday.",
+        "Take the A55 at 10.",
+    ],
+)
+def test_identities_grim_topics_and_lookalikes_raise_no_alarm(moderator, text):
+    result = moderator.score(text)
+    assert (result.verdict, result.spans) == ("accept", [])
+
+
 def test_rejects_only_past_a_threshold_that_the_user_set():
     strict = comity.load(reject_above=0.75)
     assert [result.verdict for result in strict.score_many([RUDE, CIVIL])] == ["reject", "accept"]
