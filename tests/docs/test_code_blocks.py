@@ -3,13 +3,12 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, samples
+from support import ROOT, free_port, samples
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CARD = ROOT / "src/comity/models/bundled/README.md"
@@ -40,11 +39,6 @@ def shell_code(page, encoder):
     return re.sub(
         r"comity (train-spans|train|adapt)\b", rf"\g<0> --encoder {encoder} --epochs 1", code
     )
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)

@@ -3,14 +3,13 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import psycopg
 
-from . import missing
+from . import free_port, missing
 
 
 class Postgres:
@@ -25,8 +24,7 @@ class Postgres:
         self._folder = tempfile.mkdtemp()
         if self._user:
             shutil.chown(self._folder, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+        self._port = free_port()
         self._numbers = itertools.count()
         self._run(
             "initdb",
