@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 from tokenizers import Tokenizer
+from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PreTrainedConfig
 
 from comity.errors import ModelError
@@ -93,3 +94,17 @@ def load_pretrained(name: str, auto_class: Any = AutoModel) -> Pretrained:
 def freeze_word_embeddings(model: Any) -> None:
     """They hold most of a small model's weights, and updating them slows every step."""
     model.get_input_embeddings().requires_grad_(False)
+
+
+def freeze_lower_layers(model: Any, share: float) -> None:
+    """Train the upper layers only. A frozen layer costs a third of a trained one's time."""
+    depth = model.config.num_hidden_layers
+    stacks = (m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
+    trained = next(stacks, None)
+    if trained is None or not (frozen := int(depth * share)):  # ALBERT's layers are all one
+        return
+    model.requires_grad_(False)
+    trained[frozen:].requires_grad_(True)
+    for module in trained[:frozen].modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0.0

@@ -25,12 +25,13 @@ from comity.training.checkpoints import checkpoint_folder, job_name
 from comity.training.encoders import (
     Pretrained,
     default_encoder,
+    freeze_lower_layers,
     freeze_word_embeddings,
     load_pretrained,
     main_languages,
 )
 from comity.training.forumbert import ForumExample, ForumTask
-from comity.training.loop import Schedule, announce, fit, is_main_process
+from comity.training.loop import Schedule, announce, fit, has_fast_bfloat16, is_main_process
 from comity.training.ngrams import write_ngram_model
 from comity.training.site_calibration import SiteTraining, calibrate
 from comity.training.splits import split_comments
@@ -41,6 +42,9 @@ MIN_PER_CLASS = 5
 
 _WINDOW = 256
 _LEAST_TITLES = 3
+_FROZEN_ON_CPU = 1 / 3
+# Further epochs must fit into this many tokens, which two cores read in a quarter of an hour.
+_TOKENS_ON_CPU = 600_000
 # Held out to stop training and calibrate, and to prove the thresholds: a share, and at most.
 _HELD_OUT = ((0.07, 5_000), (0.10, 20_000))
 _PAPER_SCHEDULE = Schedule(
@@ -87,6 +91,8 @@ def train_site(
     task = ForumTask(pretrained.model, architecture, weights, off_topic)
     if not options.paper_schedule:
         freeze_word_embeddings(task.encoder)
+        if not torch.cuda.is_available():
+            freeze_lower_layers(task.encoder, _FROZEN_ON_CPU)
     examples = _examples(training, labels, encoder, architecture)
     held_out = _examples(validation, labels, encoder, architecture)
 
@@ -94,7 +100,7 @@ def train_site(
         f"Training {name} on {len(training):,} comments; {len(validation) + len(proof):,} are held "
         f"out ({way})."
     )
-    schedule = _schedule(options, pretrained, len(training))
+    schedule = _schedule(options, pretrained, examples)
     job = job_name(training, validation, name, architecture, schedule)
     fit(
         task,
@@ -201,10 +207,17 @@ def _examples(
     return examples
 
 
-def _schedule(options: SiteOptions, pretrained: Pretrained, comments: int) -> Schedule:
-    epochs = 6 if comments < 1_000 else 3 if comments < 6_000 else 2 if comments < 40_000 else 1
+def _schedule(
+    options: SiteOptions, pretrained: Pretrained, examples: list[ForumExample]
+) -> Schedule:
+    rows = len(examples)
+    epochs = 6 if rows < 1_000 else 3 if rows < 6_000 else 2 if rows < 40_000 else 1
+    if not torch.cuda.is_available():
+        tokens = sum(len(example.ids) + len(example.title_ids) for example in examples)
+        affordable = _TOKENS_ON_CPU * (3 if has_fast_bfloat16() else 1) // tokens
+        epochs = max(1, min(epochs, affordable))
     schedule = Schedule(
-        epochs, learning_rate=pretrained.learning_rate, checks_per_epoch=max(1, 6 // epochs)
+        epochs, learning_rate=pretrained.learning_rate, checks_per_epoch=max(1, 4 // epochs)
     )
     if options.paper_schedule:
         schedule = _PAPER_SCHEDULE
