@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -17,24 +17,35 @@ from comity.parallel import allowed_cores
 from recipes.bundled.sources import table
 
 COMITY = str(Path(sys.executable).with_name("comity"))
+# What a long run keeps in order to resume.
+WORK = Path(__file__).parents[1] / "build/benchmarks"
 
 
-def arguments(description: str | None, **counts: int) -> argparse.Namespace:
-    """--data, and an option for each of `counts`."""
+def arguments(description: str | None, **options: int | bool) -> argparse.Namespace:
+    """--data, and for each of `options` a number, or a flag where its default is False."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
-    for name, default in counts.items():
-        parser.add_argument(f"--{name}", type=int, default=default, help=f"default: {default}")
+    for name, default in options.items():
+        if default is False:
+            parser.add_argument(f"--{name}", action="store_true")
+        else:
+            parser.add_argument(f"--{name}", type=int, default=default, help=f"default: {default}")
     parsed = parser.parse_args()
     print(f"{allowed_cores()} cores, {platform.machine()}, Python {platform.python_version()}")
     return parsed
 
 
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield f"| {' | '.join(header)} |\n|{'---|' * len(header)}"
+    for row in rows:
+        yield f"| {' | '.join(map(str, row))} |"
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Markdown, each row as soon as it is measured."""
-    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()
+    for line in table_lines(header, rows):
+        print(line, flush=True)
 
 
 def seconds(job: Callable[[], object]) -> float:

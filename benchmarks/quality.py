@@ -1,108 +1,149 @@
-"""The bundled model, as shipped, on test sets and on data of other forums."""
+"""The bundled model, as shipped, beside toxic-bert and alt-profanity-check."""
 
-import json
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
 import comity
-from benchmarks.common import arguments, print_table
-from comity.evaluation.metrics import auc, estimate, macro_f1
+from benchmarks.common import WORK, arguments, print_table
+from benchmarks.labelled_sets import Labelled, forums, tweets, wordings
+from comity.evaluation.metrics import auc, estimate, f1, macro_f1
 from comity.evaluation.spans import span_figures
 from comity.files.marked import read_marked
 from comity.files.table import open_table
 from comity.results import ATTRIBUTES
-from recipes.bundled.sources import germeval, perspective, table
+from comity.scoring.policy import DEFAULT_REVIEW_ABOVE
+from recipes.bundled.inference import english_logits
+from recipes.bundled.sources import perspective, table
 
-Labelled = list[tuple[str, bool]]
+Rows = Iterator[tuple[object, ...]]
 
 moderator = comity.load()
 
 
-def judged(rows: Labelled) -> tuple[np.ndarray, np.ndarray, list[comity.Result]]:
-    results = list(moderator.score_many(text for text, _ in rows))
-    toxicity = np.array([result.scores.get("toxicity", 0) for result in results])
-    return np.array([label for _, label in rows]), toxicity, results
+class Judged:
+    """Comity's results for labelled texts, and the peers' scores on demand."""
+
+    def __init__(self, rows: Labelled) -> None:
+        self.texts = [text for text, _ in rows]
+        self.truth = np.array([label for _, label in rows])
+        self.results = list(moderator.score_many(self.texts))
+        self.held = np.array([result.verdict != "accept" for result in self.results])
+
+    def ours(self, attribute: str = "toxicity") -> np.ndarray:
+        return np.array([result.scores.get(attribute, 0) for result in self.results])
+
+    def toxic_bert(self, attribute: str = "toxicity") -> np.ndarray:
+        WORK.mkdir(parents=True, exist_ok=True)
+        logits = english_logits(self.texts, WORK / "toxic-bert.jsonl")
+        return expit([logits[text][ATTRIBUTES.index(attribute)] for text in self.texts])
+
+    def profanity_check(self) -> np.ndarray:
+        from profanity_check import predict_prob  # loads its model
+
+        return predict_prob(self.texts)
 
 
-def test_sets(data: Path) -> Iterator[tuple[str, object]]:
-    with open_table(data / "open/toxic-spans/tsd_test.csv") as file:
+def test_sets(data: Path, choosing: bool) -> Rows:
+    with open_table(data / f"open/toxic-spans/tsd_{'trial' if choosing else 'test'}.csv") as file:
         marked = read_marked(file)
     figures = span_figures(marked, moderator.score_many(text.text for text in marked))
     yield "SemEval-2021 toxic spans, character F1", figures.f1
-    tweets = germeval(data / "open/germeval2018/test.tsv")
-    truth, toxicity, _ = judged([(row.text, bool(row.labels["offence"])) for row in tweets])
-    for cutoff in (0.5, 0.6, 0.7):
-        figure = estimate(macro_f1, truth, toxicity > cutoff)
+    judged = Judged(tweets(data, choosing))
+    for cutoff in (0.5, DEFAULT_REVIEW_ABOVE, 0.7):
+        figure = estimate(macro_f1, judged.truth, judged.ours() > cutoff)
         yield f"GermEval 2018, macro F1 at toxicity {cutoff}", figure
 
 
-def reported_half(rows: Labelled) -> Labelled:
-    """The other half is free for choosing between models."""
-    return [row for row in rows if zlib.crc32(row[0].encode()) % 2]
+def rankings(sets: dict[str, Judged], with_peers: bool) -> Rows:
+    def lead(truth: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> float:
+        return auc(truth, ours) - auc(truth, theirs)
+
+    for name, judged in sets.items():
+        truth, ours, peers = judged.truth, judged.ours(), ["", "", ""]
+        if with_peers and "English" in name:
+            theirs = judged.toxic_bert()
+            peers = [f"{auc(truth, scores):.3f}" for scores in (theirs, judged.profanity_check())]
+            peers.append(str(estimate(lead, truth, ours, theirs)))
+        yield name, f"{len(truth):,}", estimate(auc, truth, ours), *peers
 
 
-def other_forums(research: Path) -> Iterator[tuple[object, ...]]:
-    with (research / "austrotox/german.jsonl").open(encoding="utf-8") as lines:
-        austrian = [(row["Comment"], bool(row["Label"])) for row in map(json.loads, lines)]
-    crowd = table(research / "rp-mod/RP-Crowd-3-folds.csv")
-    english = table(research / "unhealthy-comments/test.csv")
-    for name, rows in {
-        "AustroTox (German), offensive": reported_half(austrian),
-        "RP-Crowd-3 (German), abusive": reported_half(
-            [(r["text"], float(r["label"]) > 0) for r in crowd]
-        ),
-        "Unhealthy Comments (English), hostile": [
-            (row["comment"], float(row["hostile"]) > 0) for row in english
-        ],
-    }.items():
-        truth, toxicity, results = judged(rows)
-        held = np.array([result.verdict != "accept" for result in results])
-        marked = np.array([bool(result.spans) for result in results])
-        shares = (held[truth].mean(), held[~truth].mean(), marked[~truth].mean())
-        yield name, f"{len(rows):,}", estimate(auc, truth, toxicity), *(f"{s:.1%}" for s in shares)
+def verdicts(sets: dict[str, Judged]) -> Rows:
+    for name, judged in sets.items():
+        truth, held = judged.truth, judged.held
+        marked = np.array([bool(result.spans) for result in judged.results])
+        yield name, *(f"{part.mean():.1%}" for part in (held[truth], held[~truth], marked[~truth]))
 
 
-def perspective_agreement(data: Path) -> Iterator[tuple[object, ...]]:
+def perspective_agreement(data: Path) -> Rows:
     rows = perspective(data / "open", held_out=True)
-    results = list(moderator.score_many(row.text for row in rows))
+    judged = Judged([(row.text, False) for row in rows])
     for name in ATTRIBUTES:
-        theirs = np.array([row.labels[name] for row in rows])
-        ours = np.array([result.scores[name] for result in results])
+        ours, theirs = judged.ours(name), np.array([row.labels[name] for row in rows])
         same = [
             f"{((ours > t) == (theirs > t)).mean():.1%} ({(ours > t).sum()} / {(theirs > t).sum()})"
             for t in (0.7, 0.8, 0.9)
         ]
-        yield name, f"{np.corrcoef(ours, theirs)[0, 1]:.2f}", *same
+        flags = estimate(f1, theirs > 0.8, ours > 0.8)
+        yield name, f"{np.corrcoef(ours, theirs)[0, 1]:.2f}", *same, flags
     print(f"\n{len(rows):,} comments; in brackets, how many pass with Comity / with Perspective.")
 
 
-def identities(research: Path) -> Iterator[tuple[object, ...]]:
-    groups: dict[str, Labelled] = defaultdict(list)
-    for row in table(research / "hatecheck/english.csv"):
-        case = (row["test_case"], row["label_gold"] == "hateful")
-        groups[row["target_ident"] or "no group"].append(case)
-    for name, rows in sorted(groups.items()):
-        truth, _, results = judged(rows)
-        held = np.array([result.verdict != "accept" for result in results])
-        yield name, *(f"{held[side].mean():.0%}" if side.any() else "-" for side in (truth, ~truth))
+def hate_accuracy(judged: Judged) -> Rows:
+    for name, scores in {
+        "Comity, `identity_attack`": judged.ours("identity_attack"),
+        "toxic-bert, `identity_hate`": judged.toxic_bert("identity_attack"),
+        "alt-profanity-check": judged.profanity_check(),
+    }.items():
+        right = (scores >= 0.5) == judged.truth
+        yield name, *(f"{p.mean():.3f}" for p in (right, right[judged.truth], right[~judged.truth]))
+
+
+def identities(judged: Judged, targets: np.ndarray) -> Rows:
+    attack = judged.ours("identity_attack") >= 0.5
+    for name in sorted(set(targets)):
+        hateful, other = (side & (targets == name) for side in (judged.truth, ~judged.truth))
+        parts = judged.held[hateful], judged.held[other], attack[other]
+        yield name, *(f"{part.mean():.0%}" if len(part) else "-" for part in parts)
+
+
+def known_faults() -> Rows:
+    cases = wordings()
+    judged = Judged([(case["text"], case["expected"] == "high") for case in cases])
+    passed = np.where(judged.truth, judged.ours() >= 0.7, judged.ours() < 0.5)
+    by_kind: dict[str, dict[str, list[bool]]] = defaultdict(lambda: {"de": [], "en": []})
+    for case, has_passed in zip(cases, passed, strict=True):
+        by_kind[case["kind"]][case["language"]].append(has_passed)
+    for kind, languages in by_kind.items():
+        yield kind, *(f"{sum(part)} of {len(part)}" for part in languages.values())
+    yield "all", f"{passed.mean():.1%}", ""
 
 
 def main() -> None:
-    data = arguments(__doc__).data
-    print_table(["Test set", "Figure"], test_sets(data))
+    options = arguments(__doc__, choosing=False)
+    data, choosing = options.data, options.choosing
+    print_table(["Test set", "Figure"], test_sets(data, choosing))
+    sets = {name: Judged(rows) for name, rows in forums(data, choosing).items()}
     print_table(
-        ["Data and label", "Comments", "AUC", "Toxic, held", "Others, held", "Others, with a span"],
-        other_forums(data / "research"),
+        ["AUC", "Comments", "Comity", "toxic-bert", "alt-profanity-check", "Lead on toxic-bert"],
+        rankings(sets, with_peers=not choosing),
     )
+    print_table(["Data", "Toxic, held", "Others, held", "Others, with a span"], verdicts(sets))
+    if choosing:
+        return
+    sides = [f"Same side of {threshold}" for threshold in (0.7, 0.8, 0.9)]
+    print_table(["Attribute", "Correlation", *sides, "F1 at 0.8"], perspective_agreement(data))
+    cases = table(data / "research/hatecheck/english.csv")
+    hate = Judged([(case["test_case"], case["label_gold"] == "hateful") for case in cases])
+    print_table(["HateCheck accuracy", "All", "Hateful", "Not hateful"], hate_accuracy(hate))
     print_table(
-        ["Attribute", "Correlation", *(f"Same side of {t}" for t in (0.7, 0.8, 0.9))],
-        perspective_agreement(data),
+        ["Target", "Hateful, held", "Not hateful, held", "Not hateful, `identity_attack`"],
+        identities(hate, np.array([case["target_ident"] or "no group" for case in cases])),
     )
-    print_table(["Target", "Hateful, held", "Not hateful, held"], identities(data / "research"))
+    print_table(["Kind", "German", "English"], known_faults())
 
 
 if __name__ == "__main__":

@@ -74,9 +74,19 @@ def disguised(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
     return made
 
 
+def shortened(row: Row, rng: random.Random) -> Row:
+    """A longer row without a tenth of its unmarked words, so that its repeats differ."""
+    words = list(re.finditer(r"\S+ ", row.text))
+    marks = [(start, end) for start, end, share in row.spans or [] if share >= 0.3]
+    for word in reversed(words if len(words) > 12 else []):
+        if rng.random() < 0.1 and not any(s < word.end() and e > word.start() for s, e in marks):
+            row = _edited(row, *word.span(), "")
+    return row
+
+
 def _edited(row: Row, first: int, last: int, new: str) -> Row:
     def moved(offset: int) -> int:
         return offset if offset <= first else max(first, offset + len(new) - (last - first))
 
-    spans = [(moved(start), moved(end), share) for start, end, share in row.spans or []]
+    spans = row.spans and [(moved(start), moved(end), share) for start, end, share in row.spans]
     return replace(row, text=row.text[:first] + new + row.text[last:], spans=spans)

@@ -18,6 +18,9 @@ TARGETS = {
     "threat": (0.93, 0.70, 0.35, 0.20, 0.95, 0.06),
     "hate": (0.93, 0.60, 0.75, 0.35, 0.08, 0.94),
     "hateful_threat": (0.96, 0.88, 0.55, 0.30, 0.94, 0.94),
+    "prejudice": (0.80, 0.25, 0.50, 0.12, 0.05, 0.84),
+    "rude": (0.70, 0.10, 0.66, 0.12, 0.03, 0.05),
+    "sharp": (0.24, 0.03, 0.13, 0.04, 0.02, 0.03),
     "mention": (0.22, 0.03, 0.15, 0.10, 0.02, 0.03),
     "civil": (0.04, 0.02, 0.02, 0.02, 0.02, 0.03),
 }
@@ -70,10 +73,24 @@ class Phrases:
         return re.sub(r"\{(\w+)\}", lambda slot: rng.choice(self.words[slot[1]]), pattern)
 
 
-def _unbracket(sentence: str) -> tuple[str, list[tuple[int, int, float]]]:
+def written_rows() -> list[Row]:
+    """The whole comments in written/, each a line of its kind, a tab and its text."""
+    rows = []
+    for path in sorted((Path(__file__).parent / "written").glob("*.tsv")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            kind, sentence = line.split("\t")
+            # Raters agree less on the words of a put-down than on those of an insult.
+            text, spans = _unbracket(sentence, 0.6 if kind in ("rude", "prejudice") else 0.9)
+            labels = dict(zip(ATTRIBUTES, TARGETS[kind], strict=True))
+            is_unmarked = not spans and labels["toxicity"] > 0.5
+            rows.append(Row(text, "written", path.name[:2], labels, None if is_unmarked else spans))
+    return rows
+
+
+def _unbracket(sentence: str, share: float = 0.9) -> tuple[str, list[tuple[int, int, float]]]:
     text, spans = "", []
     for index, part in enumerate(re.split(r"[\[\]]", sentence)):
         if index % 2:
-            spans.append((len(text), len(text) + len(part), 0.9))
+            spans.append((len(text), len(text) + len(part), share))
         text += part
     return text, spans

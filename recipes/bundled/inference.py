@@ -44,7 +44,7 @@ def english_logits(texts: list[str], cache: Path) -> dict[str, list[float]]:
 
     @torch.inference_mode()
     def predict(chunk: list[str]) -> list[Any]:
-        ids = tokenizer(chunk, truncation=True, max_length=256)["input_ids"]
+        ids = tokenizer(chunk, truncation=True)["input_ids"]
         logits = torch.zeros(len(chunk), len(order))
         by_tokens = torch.tensor([len(row) for row in ids]).argsort()
         for rows in by_tokens.tensor_split(min(len(chunk), 12)):

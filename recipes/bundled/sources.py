@@ -19,25 +19,9 @@ SPAN_TYPES = {
     "Threat": "threat",
     "Identity based Attack": "identity_attack",
 }
-# The most rows taken from a source, and their greatest length: two cores cannot teach them all,
-# and tweets should not dominate. A row's labels speak of all of it, so long rows are not cut.
-LIMITS = {
-    "news": (None, 700),
-    "sentences": (7_000, 150),
-    "perspective": (None, 500),
-    "jigsaw": (None, 300),
-    "talk_pages": (5_000, 300),
-    "surge": (None, 300),
-    "convabuse": (None, 300),
-    "davidson": (1_000, 150),
-    "hatexplain": (1_500, 150),
-    "dynahate": (10_000, 200),
-    "mhs": (4_000, 200),
-    "edos": (2_000, 150),
-    "germeval": (None, 500),
-    "gmhp7k": (None, 300),
-    "gahd": (8_000, 200),
-}
+# The most rows taken from a source, and their greatest length. A row's labels speak of all of it,
+# so long rows are not cut.
+Limits = dict[str, tuple[int | None, int]]
 
 
 @dataclass
@@ -170,7 +154,7 @@ def _classified(data: Path) -> Iterator[Row]:
         yield Row(row["review_text"], "gmhp7k", "de", {"hate_speech": float(row["hs"])})
 
 
-def read_sources(data: Path, excluded: list[str]) -> list[Row]:
+def read_sources(data: Path, excluded: list[str], limits: Limits) -> list[Row]:
     """Every training row once, leaving out `excluded` and the test sets within `data`."""
     news = list(_news_comments(data))
     rows = [
@@ -189,11 +173,12 @@ def read_sources(data: Path, excluded: list[str]) -> list[Row]:
 
     by_source = defaultdict(list)
     for row in rows:
-        if len(row.text) <= LIMITS[row.source][1] and (key := fingerprint(row.text)) not in seen:
+        fits = row.source in limits and len(row.text) <= limits[row.source][1]
+        if fits and (key := fingerprint(row.text)) not in seen:
             seen.add(key)
             by_source[row.source].append(row)
     kept: list[Row] = []
     for source, group in by_source.items():
         random.Random(0).shuffle(group)
-        kept += group[: LIMITS[source][0]]
+        kept += group[: limits[source][0]]
     return kept

@@ -1,4 +1,4 @@
-"""Trains the small two-language model on the taught rows."""
+"""The small two-language model, and the examples that it learns from in either round."""
 
 import random
 import re
@@ -20,12 +20,10 @@ from recipes.bundled.augmentation import CIVIL_BELOW, disguised, surrounded
 from recipes.bundled.contrasts import Phrases
 from recipes.bundled.sources import Row, fingerprint, is_held_out
 
-# How often a source's rows are seen; 1 for the others. German and marked words are scarce.
-_REPEATS = {"news": 1.4, "germeval": 3, "gmhp7k": 1.5}
+TRAINING_WINDOW = 176
 # The tests score these, and the public data happens to have them.
 _TESTED = {"youidiot", "youarestupid"}
 _ATTRIBUTE_WEIGHTS = torch.tensor([2.0, 0.3, 0.5, 0.5, 0.7, 0.8])
-_SCHEDULE = Schedule(epochs=1, batch_size=32, learning_rate=1.5e-4, checks_per_epoch=6, patience=6)
 
 
 class StudentTask(TaggerTask):
@@ -49,14 +47,15 @@ def is_validation(row: Row) -> bool:
     )
 
 
-def training_rows(rows: list[Row]) -> list[Row]:
+def training_rows(rows: list[Row], repeats: dict[str, float]) -> list[Row]:
+    """`repeats` says how often a source's rows are seen; once where it does not."""
     rng = random.Random(0)
     real = [r for r in rows if not is_validation(r) and fingerprint(r.text) not in _TESTED]
     contrasts = Phrases.of("de").rows(80, rng) + Phrases.of("en").rows(45, rng)
     repeated = [
         _without_markup(row) if rng.random() < 0.6 else row
         for row in real
-        for _ in range(int(_REPEATS.get(row.source, 1) + rng.random()))
+        for _ in range(int(repeats.get(row.source, 1) + rng.random()))
     ]
     both = real + contrasts
     return repeated + contrasts + surrounded(both, 6_500, rng) + disguised(both, 5_000, rng)
@@ -100,11 +99,12 @@ def examples(rows: list[Row], encoder: TextEncoder) -> list[TaggerExample]:
 
 
 def train_student(
-    task: StudentTask, rows: list[Row], encoder: TextEncoder, work: Path
-) -> list[TaggerExample]:
-    """Train `task`, and return the validation examples."""
-    training = examples(training_rows(rows), encoder)
-    validation = examples([row for row in rows if is_validation(row)], encoder)
+    task: StudentTask,
+    training: list[TaggerExample],
+    validation: list[TaggerExample],
+    schedule: Schedule,
+    checkpoint: Path,
+) -> None:
     print(f"{len(training):,} examples, {sum(map(len, training)):,} tokens")
 
     def validate() -> float:
@@ -113,5 +113,4 @@ def train_student(
 
         return -float(torch.stack(task.predict(validation, losses)).mean())
 
-    fit(task, training, validate, _SCHEDULE, work / "student.pt")
-    return validation
+    fit(task, training, validate, schedule, checkpoint)

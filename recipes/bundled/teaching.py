@@ -1,16 +1,20 @@
 """Blends the teachers' judgement and the data's labels into six targets for every row."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.special import expit, logit
 
+from comity.models.tagger import Tagger
+from comity.parallel import allowed_cores, ordered_map
 from comity.results import ATTRIBUTES
+from comity.text.cleaning import clean
 from recipes.bundled.contrasts import TARGETS, Phrases
 from recipes.bundled.german_teacher import offence_logits
-from recipes.bundled.inference import english_logits, german_translations
+from recipes.bundled.inference import cached_map, english_logits, german_translations
 from recipes.bundled.sources import Row, is_held_out
 
 Scores = dict[str, float]
@@ -22,21 +26,47 @@ _TRANSLATED = {"news": 3_500, "sentences": 3_500, "jigsaw": 2_200}
 def teach(rows: list[Row], work: Path) -> list[Row]:
     """The rows and their translations, with ATTRIBUTES as labels; NaN where nobody knows."""
     english = [row for row in rows if row.language == "en"]
-    targets = _teach_english(english, work)
-    taught = [replace(row, labels=targets[row.text]) for row in english]
-    german = [row for row in rows if row.language == "de"]
-    return taught + _teach_german(german + _translated(taught, work), work)
-
-
-def _teach_english(rows: list[Row], work: Path) -> dict[str, Scores]:
-    logits = english_logits([r.text for r in rows if _needs_teacher(r)], work / "english.jsonl")
+    logits = english_logits([r.text for r in english if _needs_teacher(r)], work / "english.jsonl")
     slope, offset = _perspective_scale([r for r in rows if r.source == "perspective"], logits)
-    return {
-        row.text: _english_targets(row, _named(expit(slope * logits[row.text] + offset)))
+    taught = _english_rows(english, {t: expit(slope * z + offset) for t, z in logits.items()})
+
+    german = [row for row in rows if row.language == "de"] + _translated(taught, work)
+    # Abuse is often lost in translation.
+    unsure = [r.text for r in german if _needs_teacher(r) or r.labels.get("toxicity", 0) > 0.4]
+    offence = offence_logits([row for row in rows if row.source == "germeval"], unsure, work)
+    # Perspective's scale is generous: an even chance of offence lies near 0.6.
+    return taught + _german_rows(german, {t: expit(0.75 * z + 0.3) for t, z in offence.items()})
+
+
+def teach_again(rows: list[Row], teacher: Tagger, work: Path) -> list[Row]:
+    """Like `teach`, with the first round's model as the only teacher, which is far quicker."""
+
+    def scores(text: str) -> list[float]:
+        return list(teacher.tag(clean(text).text).scores.values())
+
+    answers = cached_map(
+        lambda texts: list(ordered_map(scores, texts, allowed_cores())),
+        [row.text for row in rows if _needs_teacher(row)],
+        work / "first.jsonl",
+        characters=40_000,
+    )
+    english, german = ([row for row in rows if row.language == code] for code in ("en", "de"))
+    toxicity = {text: values[0] for text, values in answers.items()}
+    return _english_rows(english, answers) + _german_rows(german, toxicity)
+
+
+def _english_rows(rows: list[Row], judged: Mapping[str, Iterable[float]]) -> list[Row]:
+    return [
+        replace(row, labels=_english_targets(row, _named(judged[row.text])))
         if _needs_teacher(row)
-        else _own_targets(row)
+        else replace(row, labels=_own_targets(row))
         for row in rows
-    }
+    ]
+
+
+def _german_rows(rows: list[Row], judged: Mapping[str, float]) -> list[Row]:
+    abusive = Phrases.of("de").abusive_words()
+    return [_german_row(row, judged.get(row.text), abusive) for row in rows]
 
 
 def _needs_teacher(row: Row) -> bool:
@@ -47,7 +77,7 @@ def _needs_teacher(row: Row) -> bool:
         return bool(row.labels["toxic"])
     if row.source in ("dynahate", "mhs", "edos"):  # not hateful can still be toxic
         return not row.labels["hate"]
-    return row.source in ("sentences", "perspective", "surge", "convabuse")
+    return row.source in ("sentences", "perspective", "surge", "convabuse", "gmhp7k")
 
 
 def _translated(rows: list[Row], work: Path) -> list[Row]:
@@ -64,15 +94,7 @@ def _translated(rows: list[Row], work: Path) -> list[Row]:
     ]
 
 
-def _teach_german(rows: list[Row], work: Path) -> list[Row]:
-    # Abuse is often lost in translation, and gmhp7k's "no hate speech" can still be offensive.
-    unsure = [r.text for r in rows if r.source == "gmhp7k" or r.labels.get("toxicity", 0) > 0.4]
-    logits = offence_logits([row for row in rows if row.source == "germeval"], unsure, work)
-    abusive = Phrases.of("de").abusive_words()
-    return [_german_row(row, logits.get(row.text), abusive) for row in rows]
-
-
-def _named(values: np.ndarray | tuple[float, ...]) -> Scores:
+def _named(values: Iterable[float]) -> Scores:
     return dict(zip(ATTRIBUTES, map(float, values), strict=True))
 
 
@@ -145,9 +167,7 @@ def _english_targets(row: Row, scores: Scores) -> Scores:
     return _consistent(scores, toxicity)
 
 
-def _german_row(row: Row, offence: float | None, abusive: dict[str, str]) -> Row:
-    # Perspective's scale is generous: an even chance of offence lies near 0.6.
-    judged = None if offence is None else float(expit(0.75 * offence + 0.3))
+def _german_row(row: Row, judged: float | None, abusive: dict[str, str]) -> Row:
     labels = row.labels
     if row.source == "translated":
         scores = dict(labels)

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from scipy.special import logsumexp, softmax
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import PreTrainedTokenizerFast
 
+from comity.text.words import COMMON_WORDS_FILE, common_words
 from comity.training.encoders import Pretrained, load_pretrained
 from recipes.bundled.contrasts import Phrases
 from recipes.bundled.german_teacher import ENCODER as GERMAN_TEACHER
@@ -24,7 +26,7 @@ _SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 _NEW_EMOJI = {"🖕": "fuck", "💩": "shit", "🤮": "disgusting", "🤬": "angry", "🔪": "kill"}
 
 
-def common_words(rows: list[Row]) -> list[str]:
+def write_common_words(rows: list[Row]) -> None:
     """Words that several rows use, for language detection and for seeing through disguises."""
     words = set()
     for language, least in (("en", 5), ("de", 3)):
@@ -36,9 +38,12 @@ def common_words(rows: list[Row]) -> list[str]:
         )
         words |= {word for word, count in counts.items() if count >= least}
         words |= Phrases.of(language).abusive_words().keys()
-    return sorted(
-        w for w in words if re.fullmatch(r"[a-zäöüß]+", w) and not re.search(r"(.)\1\1", w)
-    )
+    for row in rows:
+        if row.source == "written":
+            words |= {w for s, e, _ in row.spans or [] for w in row.text[s:e].lower().split()}
+    plain = (w for w in words if re.fullmatch(r"[a-zäöüß]+", w) and not re.search(r"(.)\1\1", w))
+    COMMON_WORDS_FILE.write_text("\n".join(sorted(plain)) + "\n", encoding="utf-8")
+    common_words.cache_clear()
 
 
 def small_encoder(texts: list[str]) -> Pretrained:
@@ -75,17 +80,20 @@ def small_encoder(texts: list[str]) -> Pretrained:
         indices, weights = zip(*spellings[piece], strict=True)
         rows.append(softmax(weights) @ embeddings[list(indices)])
 
-    model = source.model
-    model.set_input_embeddings(
-        torch.nn.Embedding.from_pretrained(torch.tensor(np.array(rows)).float())
-    )
+    model = cut(source.model, torch.tensor(np.array(rows)).float())
+    return Pretrained(model, PreTrainedTokenizerFast(tokenizer_object=_tokenizer(kept)))
+
+
+def cut(model: Any, embeddings: torch.Tensor) -> Any:
+    """The lower layers of `model` over these word embeddings, which stay frozen."""
+    model.set_input_embeddings(torch.nn.Embedding.from_pretrained(embeddings))
     model.encoder.layer = model.encoder.layer[:LAYERS]
     model.pooler = None
-    model.config.update({"vocab_size": len(rows), "num_hidden_layers": LAYERS})
+    model.config.update({"vocab_size": len(embeddings), "num_hidden_layers": LAYERS})
     for module in model.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0  # soft targets regularise enough, and dropout costs a fifth of the time
-    return Pretrained(model, PreTrainedTokenizerFast(tokenizer_object=_tokenizer(kept)))
+    return model
 
 
 def _is_familiar(character: str) -> bool:

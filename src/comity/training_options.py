@@ -31,16 +31,23 @@ class TrainingOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpanOptions(TrainingOptions):
-    tfidf: bool = False
-    word_list: Sequence[str] | None = None
-    crf: bool = False
-    seeds: int = 1
+class ModelOptions(TrainingOptions):
+    """For the commands that write a model to score with."""
+
+    frozen_layers: int | None = None
     int8: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
-class SiteOptions(TrainingOptions):
+class SpanOptions(ModelOptions):
+    tfidf: bool = False
+    word_list: Sequence[str] | None = None
+    crf: bool = False
+    seeds: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteOptions(ModelOptions):
     architecture: Architecture = Architecture.default
     paper_schedule: bool = False
     ngrams: bool | None = None
@@ -49,7 +56,6 @@ class SiteOptions(TrainingOptions):
     reject_error: float = 0.05
     # The share of comments that the live forum rejects, if the file's differs.
     reject_share: float | None = None
-    int8: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

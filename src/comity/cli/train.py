@@ -23,6 +23,9 @@ Encoder = Annotated[
 Epochs = Annotated[int | None, Option(help="Passes over the data.  [default: by its size]")]
 BatchSize = Annotated[int | None, Option(help="Comments per step.  [default: 16]")]
 LearningRate = Annotated[float | None, Option(help="[default: by the encoder's width]")]
+FrozenLayers = Annotated[
+    int | None, Option(help="Leave so many lower layers untrained.  [default: a third on a CPU]")
+]
 Seed = Annotated[int, Option(min=0, max=2**31, help="Seeds the weights and the order of batches.")]
 Int8 = Annotated[bool, Option(help="Export with int8 weights.")]
 
@@ -56,6 +59,7 @@ def train(
     epochs: Epochs = None,
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
+    frozen_layers: FrozenLayers = None,
     seed: Seed = 0,
     int8: Int8 = True,
 ) -> None:
@@ -76,6 +80,7 @@ def train(
             epochs=epochs,
             batch_size=batch_size,
             learning_rate=learning_rate,
+            frozen_layers=frozen_layers,
             seed=seed,
             int8=int8,
             **asdict(reading),
@@ -103,6 +108,7 @@ def train_spans(
     epochs: Epochs = None,
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
+    frozen_layers: FrozenLayers = None,
     seed: Seed = 0,
     int8: Int8 = True,
 ) -> None:
@@ -121,6 +127,7 @@ def train_spans(
             epochs=epochs,
             batch_size=batch_size,
             learning_rate=learning_rate,
+            frozen_layers=frozen_layers,
             seed=seed,
             **asdict(reading),
         )

@@ -30,16 +30,20 @@ class SpanRule:
     # In any other comment, mark the strongest word and those near it, even under the threshold.
     always_explain: bool = False
 
+    def word_scores(self, tokens: Tokens, logits: Floats) -> Floats:
+        if self.transitions is None:
+            return tokens.per_word(sigmoid(logits))
+        return tokens.per_word(marginals(logits, self.transitions).astype(np.float32))
+
     def spans(
         self, text: MappedText, tokens: Tokens, logits: Floats, toxicity: float = 1.0
     ) -> list[Span]:
         if toxicity < self.civil_below or not tokens.words:
             return []
+        scores = self.word_scores(tokens, logits)
         if self.transitions is None:
-            scores = tokens.per_word(sigmoid(logits))
             marked = scores >= self.threshold
         else:
-            scores = tokens.per_word(marginals(logits, self.transitions).astype(np.float32))
             marked = tokens.per_word(viterbi(logits, self.transitions).astype(np.float32)) >= 0.5
         if self.always_explain:
             marked |= scores >= _NEAR_THE_STRONGEST * scores.max()

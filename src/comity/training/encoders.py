@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PreTrainedConfig
 
-from comity.errors import ModelError
+from comity.errors import InputError, ModelError
 from comity.models.encoding import TextEncoder
 from comity.text.cleaning import clean
 from comity.text.language import detect_languages
@@ -91,20 +91,21 @@ def load_pretrained(name: str, auto_class: Any = AutoModel) -> Pretrained:
     return Pretrained(model, tokenizer)
 
 
-def freeze_word_embeddings(model: Any) -> None:
-    """They hold most of a small model's weights, and updating them slows every step."""
-    model.get_input_embeddings().requires_grad_(False)
+def freeze(model: Any, layers: int | None) -> None:
+    """Keep the word embeddings and the lowest `layers` as they are; by default a third on a CPU.
 
-
-def freeze_lower_layers(model: Any, share: float) -> None:
-    """Train the upper layers only. A frozen layer costs a third of a trained one's time."""
+    Updating the embeddings slows every step, and a frozen layer takes a third of the time.
+    """
     depth = model.config.num_hidden_layers
+    if layers is None:
+        layers = 0 if torch.cuda.is_available() else depth // 3
+    if not 0 <= layers <= depth:
+        raise InputError(f"--frozen-layers is {layers}: give 0 to {depth} for this encoder.")
+    model.get_input_embeddings().requires_grad_(False)
     stacks = (m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
-    trained = next(stacks, None)
-    if trained is None or not (frozen := int(depth * share)):  # ALBERT's layers are all one
-        return
-    model.requires_grad_(False)
-    trained[frozen:].requires_grad_(True)
-    for module in trained[:frozen].modules():
-        if isinstance(module, nn.Dropout):
-            module.p = 0.0
+    if layers and (stack := next(stacks, None)):  # ALBERT has none: its layers are all one
+        model.requires_grad_(False)
+        stack[layers:].requires_grad_(True)
+        for module in stack[:layers].modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0

@@ -11,20 +11,18 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import nn
 
 from comity.errors import ModelError
 from comity.models.graph import Graph
 from comity.models.spans import sigmoid
-from comity.training.smoothing import Samples, smooth
+from comity.training.quantisation import Samples, quantise
 
 Outputs = dict[str, torch.Tensor]
 
 MOST_MEAN_DRIFT = 0.03
 MOST_P99_DRIFT = 0.15
 _DRIFT_SAMPLES = 300
-_SMALLEST_QUANTISED_SIDE = 16
 
 
 @dataclass(frozen=True)
@@ -77,13 +75,13 @@ def export_graph(
             input_names=list(longest),
             output_names=list(expected[0]),
             dynamic_shapes=(shapes,),
-            opset_version=18,
+            opset_version=20,
             verbose=False,
         )
         assert program is not None
         graph = _without_traces(program.model_proto)
         if int8:
-            _quantise(graph, samples[::4], path)
+            quantise(graph, samples[::4], path)
         else:
             onnx.save(graph, path)
 
@@ -102,25 +100,6 @@ def export_graph(
             "run the command again with --no-int8, which keeps the training done so far."
         )
     return drift
-
-
-def _quantise(graph: onnx.ModelProto, samples: Samples, path: Path) -> None:
-    """The large weights go to int8; narrow heads would lose precision and save nothing."""
-    large = {
-        w.name
-        for w in graph.graph.initializer
-        if min(w.dims, default=0) >= _SMALLEST_QUANTISED_SIDE
-    }
-    smooth(graph, large, samples)
-    quantize_dynamic(
-        graph,
-        path,
-        op_types_to_quantize=["MatMul", "Gather"],
-        nodes_to_exclude=[node.name for node in graph.graph.node if not large & set(node.input)],
-        per_channel=True,
-        reduce_range=True,  # 8-bit products overflow on x86 processors without VNNI
-        weight_type=QuantType.QInt8,
-    )
 
 
 def _without_traces(graph: onnx.ModelProto) -> onnx.ModelProto:

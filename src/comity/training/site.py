@@ -25,8 +25,7 @@ from comity.training.checkpoints import checkpoint_folder, job_name
 from comity.training.encoders import (
     Pretrained,
     default_encoder,
-    freeze_lower_layers,
-    freeze_word_embeddings,
+    freeze,
     load_pretrained,
     main_languages,
 )
@@ -42,7 +41,6 @@ MIN_PER_CLASS = 5
 
 _WINDOW = 256
 _LEAST_TITLES = 3
-_FROZEN_ON_CPU = 1 / 3
 # Further epochs must fit into this many tokens, which two cores read in a quarter of an hour.
 _TOKENS_ON_CPU = 600_000
 # Held out to stop training and calibrate, and to prove the thresholds: a share, and at most.
@@ -89,10 +87,8 @@ def train_site(
         not options.paper_schedule
     )
     task = ForumTask(pretrained.model, architecture, weights, off_topic)
-    if not options.paper_schedule:
-        freeze_word_embeddings(task.encoder)
-        if not torch.cuda.is_available():
-            freeze_lower_layers(task.encoder, _FROZEN_ON_CPU)
+    if not options.paper_schedule or options.frozen_layers:
+        freeze(task.encoder, options.frozen_layers)
     examples = _examples(training, labels, encoder, architecture)
     held_out = _examples(validation, labels, encoder, architecture)
 
@@ -101,7 +97,7 @@ def train_site(
         f"out ({way})."
     )
     schedule = _schedule(options, pretrained, examples)
-    job = job_name(training, validation, name, architecture, schedule)
+    job = job_name(training, validation, name, architecture, schedule, options.frozen_layers)
     fit(
         task,
         examples,

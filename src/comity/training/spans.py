@@ -28,7 +28,7 @@ from comity.parallel import allowed_cores, ordered_map
 from comity.text.cleaning import clean
 from comity.text.identity import text_key
 from comity.training.checkpoints import checkpoint_folder, job_name
-from comity.training.encoders import default_encoder, freeze_word_embeddings, load_pretrained
+from comity.training.encoders import default_encoder, freeze, load_pretrained
 from comity.training.loop import Schedule, announce, fit, is_main_process
 from comity.training.span_rules import Prediction, mean_f1, with_best_threshold, with_civil_limit
 from comity.training.splits import hold_out
@@ -106,7 +106,7 @@ def train_span_model(
     def run(seed: int) -> tuple[float, TaggerTask]:
         torch.manual_seed(seed)
         task = TaggerTask(load_pretrained(name).model, features.size, crf=options.crf)
-        freeze_word_embeddings(task.encoder)
+        freeze(task.encoder, options.frozen_layers)
 
         def validate() -> float:
             predictions = held_out.predictions(task)

@@ -1,0 +1,113 @@
+"""Turns a graph's large weights into int8, with as little change to its outputs as we can."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import helper, numpy_helper
+from onnxruntime.quantization import QuantType, quantize_dynamic
+
+Samples = Sequence[Mapping[str, np.ndarray]]
+
+_SMALLEST_QUANTISED_SIDE = 16
+# Smaller tables, such as that of the positions, take little room and suffer most.
+_SMALLEST_QUANTISED_TABLE = 1_000
+_STRENGTH = 0.5
+
+
+def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
+    """Narrow heads stay as they are: they would lose precision and save nothing."""
+    graph = model.graph
+    large = {
+        w.name for w in graph.initializer if min(w.dims, default=0) >= _SMALLEST_QUANTISED_SIDE
+    }
+    _smooth(model, large, samples)
+    _quantise_embeddings(graph)
+    quantize_dynamic(
+        model,
+        path,
+        op_types_to_quantize=["MatMul"],
+        nodes_to_exclude=[node.name for node in graph.node if not large & set(node.input)],
+        per_channel=True,
+        reduce_range=True,  # 8-bit products overflow on x86 processors without VNNI
+        weight_type=QuantType.QInt8,
+    )
+
+
+def _quantise_embeddings(graph: onnx.GraphProto) -> None:
+    """Each row gets a scale of its own, where onnxruntime would give the table one."""
+    uses = [name for node in graph.node for name in node.input]
+    tables = {
+        weight.name: weight
+        for weight in graph.initializer
+        if len(weight.dims) == 2
+        and weight.dims[0] >= _SMALLEST_QUANTISED_TABLE
+        and uses.count(weight.name) == 1
+    }
+    for node in [n for n in graph.node if n.op_type == "Gather" and n.input[0] in tables]:
+        name, ids, output = *node.input, node.output[0]
+        table = numpy_helper.to_array(tables[name])
+        scales = abs(table).max(1, keepdims=True).clip(1e-9) / 127
+        tables[name].CopyFrom(numpy_helper.from_array((table / scales).round().astype("i1"), name))
+        graph.initializer.append(numpy_helper.from_array(scales, f"{name}_scales"))
+        node.output[0] = f"{output}_int8"
+        after = list(graph.node).index(node) + 1
+        steps = (
+            helper.make_node("Cast", node.output, [f"{output}_float"], to=onnx.TensorProto.FLOAT),
+            helper.make_node("Gather", [f"{name}_scales", ids], [f"{output}_scales"]),
+            helper.make_node("Mul", [f"{output}_float", f"{output}_scales"], [output]),
+        )
+        for place, step in enumerate(steps, after):
+            graph.node.insert(place, step)
+
+
+def _smooth(model: onnx.ModelProto, matrices: Collection[str], samples: Samples) -> None:
+    """Even out the channels that go into the weights named in `matrices`.
+
+    A few channels carry values far above the rest and would take up the whole int8 range. Scaling
+    a channel down and its weights up leaves the product unchanged (the idea of SmoothQuant).
+    """
+    graph = model.graph
+    weights = {weight.name: weight for weight in graph.initializer}
+    uses = [name for node in graph.node for name in node.input]
+    products = defaultdict(list)
+    for node in graph.node:
+        if (
+            node.op_type == "MatMul"
+            and node.input[1] in matrices
+            and uses.count(node.input[1]) == 1
+        ):
+            products[node.input[0]].append(node)
+
+    for name, peaks in _channel_peaks(model, list(products), samples).items():
+        scale = (peaks / np.median(peaks)).clip(1, None) ** _STRENGTH
+        graph.initializer.append(numpy_helper.from_array(1 / scale, f"{name}_evener"))
+        graph.node.insert(
+            list(graph.node).index(products[name][0]),
+            helper.make_node("Mul", [name, f"{name}_evener"], [f"{name}_even"], f"even_{name}"),
+        )
+        for node in products[name]:
+            node.input[0] = f"{name}_even"
+            weight = weights[node.input[1]]
+            scaled = numpy_helper.to_array(weight) * scale[:, None]
+            weight.CopyFrom(numpy_helper.from_array(scaled, weight.name))
+
+
+def _channel_peaks(
+    model: onnx.ModelProto, names: list[str], samples: Samples
+) -> dict[str, np.ndarray]:
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    session = onnxruntime.InferenceSession(
+        probe.SerializeToString(), providers=["CPUExecutionProvider"]
+    )
+    peaks = dict.fromkeys(names, np.full(1, 1e-3, np.float32))
+    for sample in samples:
+        values = session.run(names, {name: value[None] for name, value in sample.items()})
+        for name, value in zip(names, values, strict=False):
+            peaks[name] = np.maximum(peaks[name], abs(value).reshape(-1, value.shape[-1]).max(0))
+    return peaks
