@@ -64,7 +64,7 @@ class Corpus:
         """As in the paper, the vectors are learnt on all comments before any classifier."""
         documents = [TaggedDocument(words, [row]) for row, words in enumerate(self.words)]
         model = Doc2Vec(documents, dm=0, vector_size=100, min_count=2, epochs=20, workers=1)
-        return scale(model.dv.vectors)
+        return scale(model.dv.vectors.astype(float))
 
 
 def protocol(system: str, full: bool) -> str:

@@ -81,9 +81,7 @@ def evaluate_labels(moderator: Moderator, judged: Judged) -> Evaluation:
         by_label = {}
         for label in names:
             score = score_for(label, moderator)
-            minority = int(
-                2 * arrays(judged, label, score)[0].sum() <= len(rated(judged, label, score))
-            )
+            minority = int(metrics.rarer_class(arrays(judged, label, score)[0]))
             cutoff = cutoffs.get(score, moderator.policy.review_above)
             by_label[label] = _figures(score, *arrays(part, label, score), minority, cutoff)
         return by_label

@@ -71,9 +71,14 @@ def precision_recall_curve(truth: Truth, scores: Scores) -> tuple[Scores, Scores
     return scores[order][ends], hits / (ends + 1), hits / max(truth.sum(), 1)
 
 
+def rarer_class(truth: Truth) -> bool:
+    """True in about balanced data, where chance would otherwise decide."""
+    return bool(truth.sum() <= 0.6 * len(truth))
+
+
 def best_f1_cutoff(truth: Truth, scores: Scores) -> float:
     """The score from which to flag, for the best F1 of the rarer class."""
-    if truth.mean() > 0.5:
+    if not rarer_class(truth):
         return -best_f1_cutoff(~truth, -scores)
     cutoffs, precisions, recalls = precision_recall_curve(truth, scores)
     best = int(np.argmax(precisions * recalls / np.maximum(precisions + recalls, 1e-9)))
