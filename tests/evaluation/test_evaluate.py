@@ -20,6 +20,11 @@ def test_figures_agree_with_scikit_learn(pairs):
     )
 
 
+def test_one_row_does_not_flip_the_reported_class_of_a_balanced_file():
+    classes = [metrics.rarer_class(np.arange(100) < positives) for positives in (5, 49, 51, 80)]
+    assert classes == [True, True, True, False]
+
+
 def test_semevals_character_f1():
     spans = [Span(0, 4, "abcd", 1.0)]
     assert character_f1(spans, frozenset({2, 3})) == pytest.approx(2 / 3)

@@ -63,9 +63,8 @@ def train_site(
     """Train and write a site model. Under `accelerate launch`, the other processes get None."""
     output = Path(output)
     check_replaceable(output)
-    comments, labels = _usable(comments)
-    sizes = [min(share * len(comments), most) for share, most in _HELD_OUT]
-    (validation, proof, training), way = split_comments(comments, sizes)
+    comments, labels = usable_comments(comments)
+    (validation, proof, training), way = held_out_parts(comments)
     _check_parts(labels, training, min(len(validation), len(proof)))
 
     texts = [clean(comment.text).text for comment in training]
@@ -141,7 +140,13 @@ def train_site(
     return summary
 
 
-def _usable(comments: Sequence[LabelledComment]) -> tuple[list[LabelledComment], list[str]]:
+def held_out_parts(comments: Sequence[LabelledComment]) -> tuple[list[list[LabelledComment]], str]:
+    """The validation, proof and training parts, and how they were split."""
+    return split_comments(comments, [min(share * len(comments), most) for share, most in _HELD_OUT])
+
+
+def usable_comments(comments: Sequence[LabelledComment]) -> tuple[list[LabelledComment], list[str]]:
+    """Those that can be learnt from, and their labels' names."""
     usable = [
         c
         for c in comments
