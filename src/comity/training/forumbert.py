@@ -1,8 +1,9 @@
 """forumBERT: one encoder reads title and comment apart, and a head joins them."""
 
 import math
+import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from comity.training_options import Architecture
 _HIDDEN = 256
 _TITLE_DROPOUT = 0.15  # so that the model also works without a title
 _COSINE_SCALE = 15.0
+_OTHER_TITLES = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,7 @@ class ForumTask(Task[ForumExample]):
     """The logits are one per label, then one for off-topic if that is learnt."""
 
     positive_weights: torch.Tensor
+    other_titles: torch.Tensor
 
     def __init__(
         self, encoder: Any, architecture: Architecture, positive_weights: Floats, off_topic: bool
@@ -69,6 +72,7 @@ class ForumTask(Task[ForumExample]):
         width, labels = encoder.config.hidden_size, len(positive_weights)
         self.encoder, self.width = encoder, width
         self.register_buffer("positive_weights", torch.tensor(positive_weights))
+        self.register_buffer("other_titles", torch.zeros(1, width))
         self.is_paper = architecture == Architecture.paper
         self.pooling = AttentionPooling(width)
         self.comment_head = nn.Linear(width, labels)
@@ -105,11 +109,23 @@ class ForumTask(Task[ForumExample]):
             parts.append(self.title_head(vector, title))
         return torch.stack(parts).float().sum(0)
 
-    def off_topic_logits(self, vectors: torch.Tensor, titles: torch.Tensor) -> torch.Tensor:
-        cosine = (
-            nn.functional.normalize(vectors, dim=-1) * nn.functional.normalize(titles, dim=-1)
-        ).sum(-1)
-        return (0.5 - cosine) * _COSINE_SCALE
+    def fits(self, vectors: torch.Tensor, titles: torch.Tensor) -> torch.Tensor:
+        """A row for each comment: how well it fits each of the titles."""
+        normalize = nn.functional.normalize
+        return normalize(vectors, dim=-1) @ normalize(titles, dim=-1).T * _COSINE_SCALE
+
+    def remember_titles(self, examples: Sequence[ForumExample]) -> None:
+        """Keep some titles' vectors. A comment is off topic if it fits these better than its own.
+
+        Training only ranks a comment's titles, so a fit means little without others beside it.
+        """
+        articles = list({e.title_ids: e for e in examples if e.title_ids}.values())
+        chosen = random.Random(0).sample(articles, min(len(articles), _OTHER_TITLES))
+        vectors = self.predict(
+            [replace(example, ids=list(example.title_ids), title_ids=()) for example in chosen],
+            lambda batch: self.encode(batch["ids"], batch["mask"])[1],
+        )
+        self.other_titles = torch.stack(vectors)
 
     def collate(self, examples: Sequence[ForumExample]) -> Batch:
         ids, mask = pad_ids([example.ids for example in examples])
@@ -154,17 +170,17 @@ class ForumTask(Task[ForumExample]):
         loss = loss / len(own) / math.sqrt(targets.shape[1])
         if self.learns_off_topic:
             # The batch's other titles are the swapped ones: a comment's own should fit it best.
-            misfit = self.off_topic_logits(vectors[own >= 0, None], titles[None, :-1])
-            loss = loss + 0.5 * nn.functional.cross_entropy(
-                -misfit, own[own >= 0], reduction="sum"
-            ) / len(own)
+            fits = self.fits(vectors[own >= 0], titles[:-1])
+            swapped = nn.functional.cross_entropy(fits, own[own >= 0], reduction="sum")
+            loss = loss + 0.5 * swapped / len(own)
         return loss
 
     def outputs(self, ids: torch.Tensor, title: torch.Tensor) -> dict[str, torch.Tensor]:
         states, vector = self.encode(ids, None)
         logits = self.label_logits(states, None, vector, title)
         if self.learns_off_topic:
-            logits = torch.cat([logits, self.off_topic_logits(vector, title)[:, None]], -1)
+            usual = self.fits(vector, self.other_titles).exp().mean(-1, keepdim=True).log()
+            logits = torch.cat([logits, usual - self.fits(vector, title)], -1)
         return {"logits": logits, "vector": vector}
 
     def export(self, folder: Path, samples: Sequence[ForumExample], int8: bool) -> Drift:

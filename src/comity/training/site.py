@@ -108,6 +108,8 @@ def train_site(
         return None
 
     announce("Exporting and calibrating.")
+    if off_topic:
+        task.remember_titles(examples)
     with whole_folder(output) as draft:
         use_ngrams = (
             architecture != Architecture.paper if options.ngrams is None else options.ngrams
