@@ -81,7 +81,7 @@ def export_graph(
         assert program is not None
         graph = _without_traces(program.model_proto)
         if int8:
-            quantise(graph, samples[::4], path)
+            quantise(graph, samples[::2], path)
         else:
             onnx.save(graph, path)
 

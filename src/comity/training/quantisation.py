@@ -10,12 +10,17 @@ import onnxruntime
 from onnx import helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
+from comity.models.encoding import Floats
+
 Samples = Sequence[Mapping[str, np.ndarray]]
 
 _SMALLEST_QUANTISED_SIDE = 16
 # Smaller tables, such as that of the positions, take little room and suffer most.
 _SMALLEST_QUANTISED_TABLE = 1_000
-_STRENGTH = 0.5
+_STRENGTH = 0.7
+# The largest weight that onnxruntime writes with `reduce_range`.
+_LEVELS = 64
+_MOST_TOKENS = 4_000
 
 
 def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
@@ -24,7 +29,7 @@ def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
     large = {
         w.name for w in graph.initializer if min(w.dims, default=0) >= _SMALLEST_QUANTISED_SIDE
     }
-    _smooth(model, large, samples)
+    _prepare_matrices(model, large, samples)
     _quantise_embeddings(graph)
     quantize_dynamic(
         model,
@@ -64,8 +69,8 @@ def _quantise_embeddings(graph: onnx.GraphProto) -> None:
             graph.node.insert(place, step)
 
 
-def _smooth(model: onnx.ModelProto, matrices: Collection[str], samples: Samples) -> None:
-    """Even out the channels that go into the weights named in `matrices`.
+def _prepare_matrices(model: onnx.ModelProto, matrices: Collection[str], samples: Samples) -> None:
+    """Even out the channels that go into the weights named in `matrices`, and round those.
 
     A few channels carry values far above the rest and would take up the whole int8 range. Scaling
     a channel down and its weights up leaves the product unchanged (the idea of SmoothQuant).
@@ -75,14 +80,13 @@ def _smooth(model: onnx.ModelProto, matrices: Collection[str], samples: Samples)
     uses = [name for node in graph.node for name in node.input]
     products = defaultdict(list)
     for node in graph.node:
-        if (
-            node.op_type == "MatMul"
-            and node.input[1] in matrices
-            and uses.count(node.input[1]) == 1
-        ):
+        is_product = node.op_type == "MatMul" and node.input[1] in matrices
+        if is_product and uses.count(node.input[1]) == 1:
             products[node.input[0]].append(node)
 
-    for name, peaks in _channel_peaks(model, list(products), samples).items():
+    for name, rows in _values(model, list(products), samples).items():
+        inputs = np.concatenate(rows, dtype=np.float32)
+        peaks = abs(inputs).max(0).clip(1e-3)
         scale = (peaks / np.median(peaks)).clip(1, None) ** _STRENGTH
         graph.initializer.append(numpy_helper.from_array(1 / scale, f"{name}_evener"))
         graph.node.insert(
@@ -92,22 +96,40 @@ def _smooth(model: onnx.ModelProto, matrices: Collection[str], samples: Samples)
         for node in products[name]:
             node.input[0] = f"{name}_even"
             weight = weights[node.input[1]]
-            scaled = numpy_helper.to_array(weight) * scale[:, None]
-            weight.CopyFrom(numpy_helper.from_array(scaled, weight.name))
+            rounded = _rounded(numpy_helper.to_array(weight) * scale[:, None], inputs / scale)
+            weight.CopyFrom(numpy_helper.from_array(rounded, weight.name))
 
 
-def _channel_peaks(
-    model: onnx.ModelProto, names: list[str], samples: Samples
-) -> dict[str, np.ndarray]:
+def _rounded(matrix: Floats, inputs: Floats) -> Floats:
+    """`matrix` on the quantiser's grid, each row making up for the rows before it (as in GPTQ)."""
+    moments = (inputs.T @ inputs).astype(float)
+    damping = max(0.03, 0.1 * len(matrix) / len(inputs))  # few inputs prove little
+    moments[np.diag_indices(len(matrix))] += damping * moments.diagonal().mean() + 1e-9
+    spread = np.linalg.cholesky(np.linalg.inv(moments)).astype(np.float32)
+    largest = abs(matrix).max(0)
+    step = largest.clip(1e-12) / _LEVELS
+    rounded, errors = matrix.copy(), np.zeros_like(matrix)
+    for index, row in enumerate(matrix):
+        wanted = row - spread[index, :index] @ errors[:index]
+        nearest = (wanted / step).round().clip(-_LEVELS, _LEVELS) * step
+        rounded[index] = np.where(abs(row) == largest, row, nearest)  # these set the grid
+        errors[index] = (wanted - rounded[index]) / spread[index, index]
+    return rounded
+
+
+def _values(model: onnx.ModelProto, names: list[str], samples: Samples) -> dict[str, list[Floats]]:
+    """What flows through each of `names`: a row per token, for a bounded number of tokens."""
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = onnxruntime.InferenceSession(
         probe.SerializeToString(), providers=["CPUExecutionProvider"]
     )
-    peaks = dict.fromkeys(names, np.full(1, 1e-3, np.float32))
+    values, tokens = defaultdict(list), 0
     for sample in samples:
-        values = session.run(names, {name: value[None] for name, value in sample.items()})
-        for name, value in zip(names, values, strict=False):
-            peaks[name] = np.maximum(peaks[name], abs(value).reshape(-1, value.shape[-1]).max(0))
-    return peaks
+        outputs = session.run(names, {name: value[None] for name, value in sample.items()})
+        for name, output in zip(names, outputs, strict=False):
+            values[name].append(output.reshape(-1, output.shape[-1]).astype(np.float16))
+        if (tokens := tokens + len(sample["ids"])) > _MOST_TOKENS:
+            break
+    return values
