@@ -11,6 +11,8 @@ from comity.models.encoding import Floats
 onnxruntime.disable_telemetry_events()
 # The best first. Of the others that onnxruntime offers, one calls a remote service.
 _PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "CPUExecutionProvider")
+# On a CPU, this fused kernel makes the whole model a tenth slower.
+_SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]
 
 
 def providers() -> list[str]:
@@ -30,7 +32,9 @@ class Graph:
         options.enable_mem_pattern = False  # would keep a memory plan for every text length
         options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(path, options, providers())
+            self._session = onnxruntime.InferenceSession(
+                path, options, providers(), disabled_optimizers=_SLOWER_WHEN_FUSED
+            )
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"onnxruntime cannot load {path}: upgrade it or retrain.") from error
         self._outputs = [output.name for output in self._session.get_outputs()]
