@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.labelled_sets import austrotox
 from benchmarks.papers.runs import Figures, Run
-from benchmarks.papers.systems import CLASSIFIERS, NETWORKS, SYSTEMS, Corpus, compete, protocol
+from benchmarks.papers.systems import CLASSIFIERS, SYSTEMS, Corpus, compete, protocol
 from comity.files.labelled import LabelledComment
 from comity.results import REJECT
 from recipes.bundled.sources import table
@@ -89,7 +89,7 @@ def million_posts_runs(data: Path, full: bool) -> Iterator[Run]:
         test = order[fold::FOLDS]
         split = corpus, sorted(set(order) - set(test)), test
         for system in SYSTEMS:
-            is_slow = system in NETWORKS and system != "default"
+            is_slow = system not in (*CLASSIFIERS, "default")
             if full or not is_slow or fold < _FOLDS_OF_SLOW_SYSTEMS:
                 measure = partial(compete, system, *split, list(POST_LABELS), full)
                 yield Run(f"million-posts/{system}/{fold}", protocol(system, full), measure)

@@ -7,6 +7,7 @@ from comity.files.atomic import whole_folder
 from comity.models.folder import BUNDLED, CARD
 from recipes.bundled.export import write_model
 from recipes.bundled.first_round import first_round
+from recipes.bundled.scale import match_perspective
 from recipes.bundled.second_round import second_round
 from recipes.bundled.sources import table
 
@@ -23,6 +24,7 @@ def main() -> None:
     excluded = [row["test_case"] for row in table(arguments.hatecheck)]
     first = first_round(data, excluded, work)
     task, encoder, validation = second_round(first, data, excluded, work)
+    match_perspective(task, encoder, data)
     card = (BUNDLED / CARD).read_bytes()
     with whole_folder(BUNDLED) as draft:
         (draft / CARD).write_bytes(card)

@@ -3,13 +3,18 @@
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+import torch
+
 from comity.files.marked import read_marked
 from comity.files.table import open_table
 from comity.models.encoding import TextEncoder
-from comity.models.folder import TOKENIZER, ModelFolder, write_config
-from comity.models.spans import SpanRule
+from comity.models.folder import GRAPH, TOKENIZER, ModelFolder, write_config
+from comity.models.graph import Graph
+from comity.models.spans import SpanRule, sigmoid
 from comity.models.tagger import Tagger
 from comity.results import ATTRIBUTES
+from comity.training.export import Drift
 from comity.training.span_rules import mean_f1, with_best_threshold
 from comity.training.spans import exported_predictions
 from comity.training.tagger import TaggerExample, TaggerTask
@@ -30,4 +35,15 @@ def write_model(
     predictions = exported_predictions(Tagger(ModelFolder(folder, "", "tagger", settings)), trial)
     rule = with_best_threshold(_SPAN_RULE, predictions)
     write_config(folder, "comity-base", "tagger", settings | {"spans": asdict(rule)})
-    print(f"Drift: {drift}. Span F1 on trial: {mean_f1(rule, predictions):.4f}")
+    print(f"Span F1 on trial: {mean_f1(rule, predictions):.4f}")
+    print(f"Drift of a text's worst word or score: {drift}")
+    print(f"Drift of its worst score: {_score_drift(task, Graph(folder / GRAPH), samples[1::3])}")
+
+
+def _score_drift(task: TaggerTask, graph: Graph, samples: list[TaggerExample]) -> Drift:
+    moved = []
+    for ids in (np.array(sample.ids) for sample in samples):
+        with torch.no_grad():
+            trained = task.logits(torch.tensor(ids)[None])["attribute_logits"][0].numpy()
+        moved.append(abs(sigmoid(trained) - sigmoid(graph.run(ids=ids)["attribute_logits"])).max())
+    return Drift(float(np.mean(moved)), float(np.quantile(moved, 0.99)))

@@ -1,5 +1,6 @@
 """Turns a graph's large weights into int8, with as little change to its outputs as we can."""
 
+import random
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -20,7 +21,7 @@ _SMALLEST_QUANTISED_TABLE = 1_000
 _STRENGTH = 0.7
 # The largest weight that onnxruntime writes with `reduce_range`.
 _LEVELS = 64
-_MOST_TOKENS = 4_000
+_MOST_TOKENS = 5_000
 
 
 def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
@@ -126,7 +127,7 @@ def _values(model: onnx.ModelProto, names: list[str], samples: Samples) -> dict[
         probe.SerializeToString(), providers=["CPUExecutionProvider"]
     )
     values, tokens = defaultdict(list), 0
-    for sample in samples:
+    for sample in random.Random(0).sample(samples, len(samples)):
         outputs = session.run(names, {name: value[None] for name, value in sample.items()})
         for name, output in zip(names, outputs, strict=False):
             values[name].append(output.reshape(-1, output.shape[-1]).astype(np.float16))
