@@ -45,7 +45,9 @@ def span_runs(data: Path, full: bool) -> Iterator[Run]:
         model = ModelFolder.open(folder)
         # The paper's systems have no toxicity score by which to leave a comment unmarked.
         rule = SpanRule(**model.settings["spans"] | {"civil_below": 0.0})
-        return _figures(rule, *(_predictions(model, marked(part)) for part in _SETS))
+        trial, test = (_predictions(model, marked(part)) for part in _SETS)
+        at_half = mean_f1(replace(rule, threshold=0.5), test)
+        return _figures(rule, trial, test) | {"test at 0.5": round(at_half, 4)}
 
     def listed(_: Path) -> Figures:
         features = WordFeatures.fit([], False, words)

@@ -65,16 +65,15 @@ def _f1(records: Iterable[Figures], label: str) -> str:
 def span_scores() -> str:
     rows = []
     for system, name in SPAN_NAMES.items():
-        paper = _three_digits(published.SPANS.get(system, (None, None)))
+        paper = " / ".join(_three_digits(published.SPANS.get(system, ())))
         runs = cases("spans", system)
         for seed, run in runs.items():
             label = f"{name}, seed {seed}" if len(runs) > 1 else name
-            rows.append(
-                (label, run["protocol"], f"{run['trial']:.3f}", Estimate(*run["test"]), *paper)
-            )
+            trial, at_half = _three_digits([run["trial"], run.get("test at 0.5")])
+            rows.append((label, run["protocol"], trial, Estimate(*run["test"]), at_half, paper))
         if not runs:
-            rows.append((name, NOT_RUN, "", "", *paper))
-    return _table(["System", "Run", "Trial", "Test", "Paper, validation", "Paper, test"], rows)
+            rows.append((name, NOT_RUN, "", "", "", paper))
+    return _table(["System", "Run", "Trial", "Test", "Test at 0.5", "Paper, validation / test"], rows)
 
 
 def span_errors() -> str:

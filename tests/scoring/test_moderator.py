@@ -53,6 +53,8 @@ def test_another_language_goes_to_review(moderator, text):
         ),
         "Survivors of rape deserve better support.",
         "You are not an idiot for asking.",
+        "Stupid of me, I misread the date.",
+        "Mein Bruder ist schwul und unterrichtet Mathe.",
         "Harshita moved to Scunthorpe.",
         "We should polish it before Friday.",
         "Take the A55 at 10.",
@@ -61,6 +63,11 @@ def test_another_language_goes_to_review(moderator, text):
 def test_identities_grim_topics_and_lookalikes_raise_no_alarm(moderator, text):
     result = moderator.score(text)
     assert (result.verdict, result.spans) == ("accept", [])
+
+
+@pytest.mark.parametrize("text", ["youidiot", "This is for you 🖕", "Du bist ein Volltrottel"])
+def test_joined_words_gestures_and_compounds_score_high(moderator, text):
+    assert toxicity(moderator, text) >= 0.7
 
 
 def test_rejects_only_past_a_threshold_that_the_user_set():

@@ -54,7 +54,7 @@ def _quantise_embeddings(graph: onnx.GraphProto) -> None:
         and uses.count(weight.name) == 1
     }
     for node in [n for n in graph.node if n.op_type == "Gather" and n.input[0] in tables]:
-        name, ids, output = *node.input, node.output[0]
+        name, ids, output = node.input[0], node.input[1], node.output[0]
         table = numpy_helper.to_array(tables[name])
         scales = abs(table).max(1, keepdims=True).clip(1e-9) / 127
         tables[name].CopyFrom(numpy_helper.from_array((table / scales).round().astype("i1"), name))
