@@ -73,7 +73,9 @@ def span_scores() -> str:
             rows.append((label, run["protocol"], trial, Estimate(*run["test"]), at_half, paper))
         if not runs:
             rows.append((name, NOT_RUN, "", "", "", paper))
-    return _table(["System", "Run", "Trial", "Test", "Test at 0.5", "Paper, validation / test"], rows)
+    return _table(
+        ["System", "Run", "Trial", "Test", "Test at 0.5", "Paper, validation / test"], rows
+    )
 
 
 def span_errors() -> str:
