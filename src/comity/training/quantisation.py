@@ -22,6 +22,7 @@ _STRENGTH = 0.7
 # The largest weight that onnxruntime writes with `reduce_range`.
 _LEVELS = 64
 _MOST_TOKENS = 5_000
+_LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
 def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
@@ -130,7 +131,8 @@ def _values(model: onnx.ModelProto, names: list[str], samples: Samples) -> dict[
     for sample in random.Random(0).sample(samples, len(samples)):
         outputs = session.run(names, {name: value[None] for name, value in sample.items()})
         for name, output in zip(names, outputs, strict=False):
-            values[name].append(output.reshape(-1, output.shape[-1]).astype(np.float16))
+            halved = output.clip(-_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)  # saves memory
+            values[name].append(halved.reshape(-1, output.shape[-1]))
         if (tokens := tokens + len(sample["ids"])) > _MOST_TOKENS:
             break
     return values
