@@ -31,7 +31,7 @@ Split = tuple[Corpus, list[int], list[int]]
 
 
 def rp_mod(data: Path) -> Split:
-    """Folds 0 to 7, shuffled, and the published test folds."""
+    """Folds 0 to 7, and the published test folds."""
     rows = table(data / "research/rp-mod/RP-Mod-folds.csv")
     comments = [LabelledComment(row["text"], {REJECT: float(row["label"]) > 0}) for row in rows]
     return _split(comments, [float(row["ten_folds"]) >= 8 for row in rows])

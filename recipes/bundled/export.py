@@ -46,4 +46,4 @@ def _score_drift(task: TaggerTask, graph: Graph, samples: list[TaggerExample]) -
         with torch.no_grad():
             trained = task.logits(torch.tensor(ids)[None])["attribute_logits"][0].numpy()
         moved.append(abs(sigmoid(trained) - sigmoid(graph.run(ids=ids)["attribute_logits"])).max())
-    return Drift(float(np.mean(moved)), float(np.quantile(moved, 0.99)))
+    return Drift.of(moved)

@@ -18,9 +18,9 @@ from recipes.bundled.student import (
     TRAINING_WINDOW,
     StudentTask,
     examples,
-    is_validation,
     train_student,
     training_rows,
+    validation_examples,
 )
 from recipes.bundled.teaching import teach
 from recipes.bundled.vocabulary import ENCODER, cut, small_encoder, write_common_words
@@ -79,7 +79,7 @@ def _train(data: Path, excluded: list[str], work: Path, folder: Path) -> None:
     pretrained = small_encoder([row.text for row in training])
     encoder = pretrained.text_encoder(TRAINING_WINDOW)
     task = StudentTask(pretrained.model, attributes=len(ATTRIBUTES))
-    validation = examples([row for row in rows if is_validation(row)], encoder)
+    validation = validation_examples(rows, encoder)
     train_student(task, examples(training, encoder), validation, _SCHEDULE, work / "first.pt")
     with whole_folder(folder) as draft:
         write_model(draft, task, encoder, validation, data)

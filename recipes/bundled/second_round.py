@@ -19,11 +19,11 @@ from recipes.bundled.student import (
     TRAINING_WINDOW,
     StudentTask,
     examples,
-    is_validation,
     train_student,
     training_rows,
+    validation_examples,
 )
-from recipes.bundled.teaching import teach_again
+from recipes.bundled.teaching import consistent, teach_again
 from recipes.bundled.vocabulary import write_common_words
 
 # Of 1,536 and 12 in each layer.
@@ -71,7 +71,7 @@ def second_round(
         for row in training_rows(rows, _REPEATS)
     ]
     training = examples(varied, encoder)
-    validation = examples([row for row in rows if is_validation(row)], encoder)
+    validation = validation_examples(rows, encoder)
 
     task = first.task
     sample = rng.sample(training, _PRUNING_SAMPLES)
@@ -94,5 +94,4 @@ def _graded(row: Row) -> Row:
         shares[start:end] += share
     agreed = 0.45 + 0.5 * min(shares.max(), 1)
     toxicity = (row.labels["toxicity"] + 2 * agreed) / 3
-    labels = {name: float(np.minimum(score, toxicity)) for name, score in row.labels.items()}
-    return replace(row, labels=labels | {"toxicity": toxicity})
+    return replace(row, labels=consistent(row.labels, toxicity))

@@ -98,6 +98,10 @@ def examples(rows: list[Row], encoder: TextEncoder) -> list[TaggerExample]:
     return made
 
 
+def validation_examples(rows: list[Row], encoder: TextEncoder) -> list[TaggerExample]:
+    return examples([row for row in rows if is_validation(row)], encoder)
+
+
 def train_student(
     task: StudentTask,
     training: list[TaggerExample],

@@ -144,7 +144,7 @@ def _own_targets(row: Row) -> Scores:
         scores = _from_toxicity(0.72 if row.source == "edos" else 0.86)
     if labels.get("hate", 0) >= 0.5:
         scores["identity_attack"] = 0.86
-    return _consistent(scores, scores["toxicity"])
+    return consistent(scores, scores["toxicity"])
 
 
 def _english_targets(row: Row, scores: Scores) -> Scores:
@@ -164,7 +164,7 @@ def _english_targets(row: Row, scores: Scores) -> Scores:
         toxicity = min(toxicity, explained + 0.05)
         if row.source == "dynahate" and scores["profanity"] < 0.8:
             toxicity *= 0.6
-    return _consistent(scores, toxicity)
+    return consistent(scores, toxicity)
 
 
 def _german_row(row: Row, judged: float | None, abusive: dict[str, str]) -> Row:
@@ -195,10 +195,10 @@ def _german_row(row: Row, judged: float | None, abusive: dict[str, str]) -> Row:
                     name: float(np.fmax(scores[name], 0.85 * floors[name])) for name in scores
                 }
     marked = spans if spans and toxicity >= 0.5 else None
-    return replace(row, labels=_consistent(scores, toxicity), spans=marked)
+    return replace(row, labels=consistent(scores, toxicity), spans=marked)
 
 
-def _consistent(scores: Scores, toxicity: float) -> Scores:
+def consistent(scores: Scores, toxicity: float) -> Scores:
     """No kind of toxicity is likelier than toxicity itself."""
     capped = {name: float(np.minimum(score, toxicity)) for name, score in scores.items()}
     return capped | {"toxicity": toxicity}

@@ -32,6 +32,10 @@ class Drift:
     mean: float
     p99: float
 
+    @classmethod
+    def of(cls, distances: list[float]) -> "Drift":
+        return cls(float(np.mean(distances)), float(np.quantile(distances, 0.99)))
+
     def __str__(self) -> str:
         return f"mean {self.mean:.4f}, 99th percentile {self.p99:.4f}"
 
@@ -93,7 +97,7 @@ def export_graph(
         worst.append(
             max(abs(sigmoid(actual[n]) - sigmoid(outputs[n][0].numpy())).max() for n in names)
         )
-    drift = Drift(float(np.mean(worst)), float(np.quantile(worst, 0.99)))
+    drift = Drift.of(worst)
     if not (drift.mean <= MOST_MEAN_DRIFT and drift.p99 <= MOST_P99_DRIFT):
         raise ModelError(
             f"The exported scores drift too far from the trained ones ({drift}): "

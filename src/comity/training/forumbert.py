@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -121,11 +121,7 @@ class ForumTask(Task[ForumExample]):
         """
         articles = list({e.title_ids: e for e in examples if e.title_ids}.values())
         chosen = random.Random(0).sample(articles, min(len(articles), _OTHER_TITLES))
-        vectors = self.predict(
-            [replace(example, ids=list(example.title_ids), title_ids=()) for example in chosen],
-            lambda batch: self.encode(batch["ids"], batch["mask"])[1],
-        )
-        self.other_titles = torch.stack(vectors)
+        self.other_titles = torch.stack(self.predict(chosen, self.own_titles))
 
     def collate(self, examples: Sequence[ForumExample]) -> Batch:
         ids, mask = pad_ids([example.ids for example in examples])
@@ -149,11 +145,13 @@ class ForumTask(Task[ForumExample]):
             return none
         return torch.cat([self.encode(batch["title_ids"], batch["title_mask"])[1], none])
 
+    def own_titles(self, batch: Batch) -> torch.Tensor:
+        """The title's vector for each of the batch's comments."""
+        return self.title_vectors(batch)[batch["title_of"]]
+
     def batch_logits(self, batch: Batch) -> torch.Tensor:
         states, vectors = self.encode(batch["ids"], batch["mask"])
-        return self.label_logits(
-            states, batch["mask"], vectors, self.title_vectors(batch)[batch["title_of"]]
-        )
+        return self.label_logits(states, batch["mask"], vectors, self.own_titles(batch))
 
     def forward(self, batch: Batch) -> torch.Tensor:
         states, vectors = self.encode(batch["ids"], batch["mask"])
@@ -184,7 +182,7 @@ class ForumTask(Task[ForumExample]):
         return {"logits": logits, "vector": vector}
 
     def export(self, folder: Path, samples: Sequence[ForumExample], int8: bool) -> Drift:
-        titles = self.predict(samples, lambda batch: self.title_vectors(batch)[batch["title_of"]])
+        titles = self.predict(samples, self.own_titles)
         inputs = [
             {"ids": np.array(sample.ids, np.int64), "title": title.numpy()}
             for sample, title in zip(samples, titles, strict=True)

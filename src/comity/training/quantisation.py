@@ -1,7 +1,7 @@
 """Turns a graph's large weights into int8, with as little change to its outputs as we can."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -44,15 +44,18 @@ def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
     )
 
 
+def _unshared_weights(graph: onnx.GraphProto) -> dict[str, onnx.TensorProto]:
+    """Those that one node alone reads, and that may therefore be changed for it."""
+    uses = Counter(name for node in graph.node for name in node.input)
+    return {weight.name: weight for weight in graph.initializer if uses[weight.name] == 1}
+
+
 def _quantise_embeddings(graph: onnx.GraphProto) -> None:
     """Each row gets a scale of its own, where onnxruntime would give the table one."""
-    uses = [name for node in graph.node for name in node.input]
     tables = {
-        weight.name: weight
-        for weight in graph.initializer
-        if len(weight.dims) == 2
-        and weight.dims[0] >= _SMALLEST_QUANTISED_TABLE
-        and uses.count(weight.name) == 1
+        name: weight
+        for name, weight in _unshared_weights(graph).items()
+        if len(weight.dims) == 2 and weight.dims[0] >= _SMALLEST_QUANTISED_TABLE
     }
     for node in [n for n in graph.node if n.op_type == "Gather" and n.input[0] in tables]:
         name, ids, output = node.input[0], node.input[1], node.output[0]
@@ -78,12 +81,10 @@ def _prepare_matrices(model: onnx.ModelProto, matrices: Collection[str], samples
     a channel down and its weights up leaves the product unchanged (the idea of SmoothQuant).
     """
     graph = model.graph
-    weights = {weight.name: weight for weight in graph.initializer}
-    uses = [name for node in graph.node for name in node.input]
+    weights = _unshared_weights(graph)
     products = defaultdict(list)
     for node in graph.node:
-        is_product = node.op_type == "MatMul" and node.input[1] in matrices
-        if is_product and uses.count(node.input[1]) == 1:
+        if node.op_type == "MatMul" and node.input[1] in matrices and node.input[1] in weights:
             products[node.input[0]].append(node)
 
     for name, rows in _values(model, list(products), samples).items():
@@ -95,19 +96,25 @@ def _prepare_matrices(model: onnx.ModelProto, matrices: Collection[str], samples
             list(graph.node).index(products[name][0]),
             helper.make_node("Mul", [name, f"{name}_evener"], [f"{name}_even"], f"even_{name}"),
         )
+        spread = _error_spread(inputs / scale)
         for node in products[name]:
             node.input[0] = f"{name}_even"
             weight = weights[node.input[1]]
-            rounded = _rounded(numpy_helper.to_array(weight) * scale[:, None], inputs / scale)
+            rounded = _rounded(numpy_helper.to_array(weight) * scale[:, None], spread)
             weight.CopyFrom(numpy_helper.from_array(rounded, weight.name))
 
 
-def _rounded(matrix: Floats, inputs: Floats) -> Floats:
-    """`matrix` on the quantiser's grid, each row making up for the rows before it (as in GPTQ)."""
+def _error_spread(inputs: Floats) -> Floats:
+    """How far each input channel can make up for rounding errors in the channels before it."""
+    tokens, channels = inputs.shape
     moments = (inputs.T @ inputs).astype(float)
-    damping = max(0.03, 0.1 * len(matrix) / len(inputs))  # few inputs prove little
-    moments[np.diag_indices(len(matrix))] += damping * moments.diagonal().mean() + 1e-9
-    spread = np.linalg.cholesky(np.linalg.inv(moments)).astype(np.float32)
+    damping = max(0.03, 0.1 * channels / tokens)  # few inputs prove little
+    moments[np.diag_indices(channels)] += damping * moments.diagonal().mean() + 1e-9
+    return np.linalg.cholesky(np.linalg.inv(moments)).astype(np.float32)
+
+
+def _rounded(matrix: Floats, spread: Floats) -> Floats:
+    """`matrix` on the quantiser's grid, each row making up for the rows before it (as in GPTQ)."""
     largest = abs(matrix).max(0)
     step = largest.clip(1e-12) / _LEVELS
     rounded, errors = matrix.copy(), np.zeros_like(matrix)
