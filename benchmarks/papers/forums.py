@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.labelled_sets import austrotox
 from benchmarks.papers.runs import Figures, Run
-from benchmarks.papers.systems import CLASSIFIERS, SYSTEMS, Corpus, compete, protocol
+from benchmarks.papers.systems import CLASSIFIERS, Corpus, compete, protocol, systems
 from comity.files.labelled import LabelledComment
 from comity.results import REJECT
 from recipes.bundled.sources import table
@@ -53,19 +53,21 @@ def _split(comments: list[LabelledComment], is_test: list[bool]) -> Split:
 
 def decision_runs(data: Path, full: bool) -> Iterator[Run]:
     def run(name: str, system: str, split: Split, full: bool = full) -> Run:
-        return Run(name, protocol(system, full), partial(compete, system, *split, [REJECT], full))
+        measure = partial(compete, system, *split, [REJECT], full)
+        return Run(name, protocol(system, len(split[1]), full), measure)
 
+    with_default = dict.fromkeys([*systems(full), "default"])
     corpus, training, test = rp_mod(data)
     shuffled = random.Random(0).sample(training, len(training))
     for size in SIZES:
         rows = training if size == "all" else shuffled[: int(size)]
-        for system in SYSTEMS:
+        for system in with_default if size == "all" else systems(full):
             if system != "joint":  # without titles, it is the same as "comment"
                 yield run(f"rp-mod/{system}/{size}", system, (corpus, rows, test))
     few = corpus, shuffled[:1024], test
     yield run("rp-mod/paper-configuration/1024", "forumbert", few, full=True)
     split = titled_comments(data)
-    for system in SYSTEMS:
+    for system in with_default:
         yield run(f"austrotox/{system}/all", system, split)
 
 
@@ -88,11 +90,12 @@ def million_posts_runs(data: Path, full: bool) -> Iterator[Run]:
     for fold in range(FOLDS):
         test = order[fold::FOLDS]
         split = corpus, sorted(set(order) - set(test)), test
-        for system in SYSTEMS:
-            is_slow = system not in (*CLASSIFIERS, "default")
+        for system in systems(full):
+            is_slow = system not in (*CLASSIFIERS, "default-top")
             if full or not is_slow or fold < _FOLDS_OF_SLOW_SYSTEMS:
                 measure = partial(compete, system, *split, list(POST_LABELS), full)
-                yield Run(f"million-posts/{system}/{fold}", protocol(system, full), measure)
+                name = f"million-posts/{system}/{fold}"
+                yield Run(name, protocol(system, len(split[1]), full), measure)
 
     row_of = {post["ID_Post"]: row for row, post in enumerate(posts)}
     official = table(folder / "official_folds.csv")

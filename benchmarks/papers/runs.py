@@ -1,6 +1,7 @@
 """One training and its figures, which are kept in results/ as soon as they exist."""
 
 import json
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from benchmarks.common import WORK
 from comity.files.atomic import whole_file
+from comity.training_options import ModelOptions
 
 RESULTS = Path(__file__).with_name("results")
 
@@ -27,15 +29,27 @@ class Run:
     def is_done(self) -> bool:
         return stored(self.name.split("/")[0]).get(self.name, {}).get("protocol") == self.protocol
 
+    @property
+    def folder(self) -> Path:
+        """Another protocol gets another folder, so that it never finds this one's model."""
+        return model_folder(f"{self.name}-{zlib.crc32(self.protocol.encode()):08x}")
+
     def perform(self) -> None:
-        folder = model_folder(self.name)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        record = {"protocol": self.protocol} | self.measure(folder)
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        record = {"protocol": self.protocol} | self.measure(self.folder)
         experiment = self.name.split("/")[0]
         records = sorted((stored(experiment) | {self.name: record}).items())
         lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(value)}" for name, value in records)
         with whole_file(RESULTS / f"{experiment}.json") as draft:
             draft.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
+
+
+def described(options: ModelOptions) -> str:
+    """The choices that set a run's cost, as its protocol."""
+    names = ("encoder", "epochs", "frozen_layers", "learning_rate", "paper_schedule")
+    chosen = {name: getattr(options, name, None) for name in names}
+    parts = (f"{name.replace('_', ' ')} {value}" for name, value in chosen.items() if value)
+    return ", ".join(parts) or "defaults"
 
 
 def model_folder(name: str) -> Path:

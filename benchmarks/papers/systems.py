@@ -17,7 +17,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from benchmarks.papers.lstm import lstm_scores
-from benchmarks.papers.runs import Figures
+from benchmarks.papers.runs import Figures, described
 from comity.evaluation.labels import arrays, judge
 from comity.evaluation.metrics import Scores, Truth, auc, best_f1_cutoff, estimate
 from comity.files.labelled import LabelledComment
@@ -37,9 +37,9 @@ NETWORKS = {
     "comment": SiteOptions(architecture=Architecture.comment, ngrams=False),
     "joint": SiteOptions(architecture=Architecture.joint, ngrams=False),
     "forumbert": SiteOptions(architecture=Architecture.paper),
+    "default-top": SiteOptions(),
     "default": SiteOptions(),
 }
-SYSTEMS = (*CLASSIFIERS, "lstm", *NETWORKS)
 
 _CUTOFF_SHARE = 0.15
 
@@ -67,10 +67,30 @@ class Corpus:
         return scale(model.dv.vectors.astype(float))
 
 
-def protocol(system: str, full: bool) -> str:
-    if system not in NETWORKS:
-        return "baseline"
-    return "the paper's encoder and schedule" if full and system != "default" else "defaults"
+def systems(full: bool) -> list[str]:
+    """The reduced protocol trains the networks' top layer only, the default's too."""
+    return [
+        *CLASSIFIERS,
+        "lstm",
+        "comment",
+        "joint",
+        "forumbert",
+        "default" if full else "default-top",
+    ]
+
+
+def network_options(system: str, rows: int, full: bool) -> SiteOptions:
+    options = NETWORKS[system]
+    if system == "default":
+        return options
+    if full:
+        return replace(options, encoder=PAPER_ENCODER, paper_schedule=True)
+    epochs = 3 if rows < 2_000 else 2 if rows < 6_000 else 1
+    return replace(options, epochs=epochs, frozen_layers=5, learning_rate=2e-4)
+
+
+def protocol(system: str, rows: int, full: bool) -> str:
+    return described(network_options(system, rows, full)) if system in NETWORKS else "baseline"
 
 
 def compete(
@@ -84,9 +104,7 @@ def compete(
 ) -> Figures:
     """Per label, the figures on the `test` rows at a cutoff from the `training` rows."""
     if system in NETWORKS:
-        options = NETWORKS[system]
-        if full and system != "default":
-            options = replace(options, encoder=PAPER_ENCODER, paper_schedule=True)
+        options = network_options(system, len(training), full)
         parts = ([corpus.comments[row] for row in rows] for rows in (training, test))
         return network_figures(*parts, options, folder)
 

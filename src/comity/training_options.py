@@ -13,6 +13,10 @@ class Architecture(StrEnum):
     comment = "comment"  # the comment alone
     joint = "joint"  # title and comment in one sequence
 
+    @property
+    def reads_title_apart(self) -> bool:
+        return self in (Architecture.default, Architecture.paper)
+
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingOptions:

@@ -1,9 +1,11 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from support.samples import RUDE
 
+import comity
 from comity.models import graph
 from comity.models.folder import BUNDLED
 
@@ -11,6 +13,15 @@ from comity.models.folder import BUNDLED
 @pytest.fixture
 def folder(tmp_path):
     return shutil.copytree(BUNDLED, tmp_path / "model")
+
+
+def test_folders_of_format_1_give_the_results_of_the_release_that_wrote_them():
+    stored = Path(__file__).with_name("format-1")
+    site, spans = comity.load(stored / "site"), comity.load(stored / "spans")
+    scores = site.score("the keeper was good. very nice bonus today.", title="goal match").scores
+    assert (scores["reject"], scores["off_topic"]) == pytest.approx((0.7875, 0.6413), abs=0.01)
+    marked = spans.score("this old soup was very old today you idiot").spans
+    assert [span.text for span in marked] == ["soup", "idiot"]
 
 
 def test_the_bundled_model_is_small_and_holds_no_pickle():

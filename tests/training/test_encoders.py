@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 import torch
-from transformers import BertConfig, BertModel
+from transformers import AutoConfig, AutoModel, BertConfig, BertModel
 
 from comity.errors import InputError
 from comity.models.graph import Graph
-from comity.training.encoders import freeze
+from comity.training.batches import pad_ids
 from comity.training.export import export_graph
+from comity.training.frozen import StateMemory, freeze, remembering, shortcut
 
 
 def bert():
@@ -27,6 +28,31 @@ def test_only_the_upper_layers_learn(layers):
 def test_layers_that_are_not_there_are_refused(layers):
     with pytest.raises(InputError, match="give 0 to 3"):
         freeze(bert(), layers)
+
+
+@pytest.mark.parametrize(
+    "kind", ["bert", "distilbert", "roberta", "mpnet", "deberta-v2", "modernbert"]
+)
+@pytest.mark.parametrize("room", [0, 10**6])
+def test_frozen_layers_read_a_text_once_and_change_nothing(kind, room):
+    shape = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
+    config = AutoConfig.for_model(kind, num_hidden_layers=3, pad_token_id=0, **shape)
+    model = AutoModel.from_config(config).eval()
+    frozen, read = freeze(model, 2), []
+    inner = next(m for m in frozen[0].modules() if isinstance(m, torch.nn.Linear))
+    inner.register_forward_pre_hook(lambda _, inputs: read.append(len(inputs[0])))
+
+    def states(texts):
+        ids, mask = pad_ids(texts)
+        return model(input_ids=ids, attention_mask=mask).last_hidden_state[mask]
+
+    batches = [[[3, 4, 5], [6]], [[6], [7, 8, 3, 4], [3, 4, 5]], [[6]]]
+    expected = [states(batch) for batch in batches]
+    read.clear()
+    with remembering(StateMemory(room)), shortcut(model, frozen):
+        torch.testing.assert_close([states(batch) for batch in batches], expected)
+    assert read == ([2, 1] if room else [2, 3, 1])
+    torch.testing.assert_close(states(batches[0]), expected[0])
 
 
 def test_one_large_word_vector_does_not_blur_the_others(tmp_path):

@@ -34,6 +34,21 @@ def test_a_partly_rated_column_is_learnt(site):
     assert asked > 0.5 > said
 
 
+def test_the_ngrams_learn_which_articles_draw_rejections(tmp_path, tiny_encoder):
+    # The encoder knows neither title, so it cannot tell them apart.
+    rows = [
+        row | {"title": ("Kuchen", "Wahlkampf")[n % 2], "label": n % 2}
+        for n, row in enumerate(decisions(300))
+    ]
+    file = write_csv(tmp_path / "in.csv", rows)
+    comity.train(file, tmp_path / "out", encoder=tiny_encoder, epochs=1)
+    site = comity.load(tmp_path / "out")
+    calm, none, heated = (
+        site.score(PLAIN, title=title).scores["reject"] for title in ("Kuchen", None, "Wahlkampf")
+    )
+    assert calm < 0.2 < none < 0.8 < heated
+
+
 def test_off_topic_needs_a_title_and_tells_articles_apart(site):
     assert "off_topic" not in site.score(PLAIN).scores
     fitting, other = (

@@ -8,13 +8,19 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logit
 from support.samples import CIVIL, marked, write_csv
 
 import comity
 from comity.models.crf import marginals, viterbi
+from comity.models.encoding import Tokens
+from comity.models.spans import SpanRule
 from comity.models.word_features import WordFeatures
+from comity.text.cleaning import clean
+from comity.text.words import word_bounds
 from comity.training import export
 from comity.training.crf import CRF
+from comity.training.span_rules import Prediction, mean_f1, with_best_decoding, with_best_threshold
 
 NUMBER = st.floats(-4, 4, width=32)
 
@@ -82,6 +88,30 @@ def test_a_variant_learns_exports_and_scores_without_torch(
     assert own.score(text).spans[0].text == "soup"
     assert own.score(text).scores == moderator.score(text).scores
     assert own.score(f"{CIVIL} Good soup.").spans == []
+
+
+def test_rows_with_one_text_are_its_raters(tmp_path, tiny_encoder):
+    comments = list(marked(150))
+    rows = [row | {"spans": spans} for row in comments for spans in (row["spans"],) * 2 + ("[]",)]
+    file = write_csv(tmp_path / "raters.csv", rows)
+    comity.train_spans(file, tmp_path / "out", encoder=tiny_encoder, learning_rate=0.01, epochs=12)
+    span = comity.load(tmp_path / "out").score(comments[0]["text"]).spans[0]
+    assert span.text == "soup" and span.score < 0.8
+
+
+def test_decoding_follows_the_strongest_word_where_no_threshold_fits():
+    def prediction(scores, gold):
+        text = clean("aa bb cc")
+        tokens = Tokens(text.text, [0] * 3, word_bounds(text.text), np.arange(3))
+        return Prediction(text, tokens, logit(np.array(scores)), frozenset(gold))
+
+    predictions = [
+        prediction([0.9, 0.01, 0.45], [0, 1]),
+        prediction([0.1, 0.01, 0.42], [6, 7]),
+        prediction([0.2, 0.1, 0.1], []),
+    ]
+    assert mean_f1(with_best_threshold(SpanRule(), predictions), predictions) < 1
+    assert mean_f1(with_best_decoding(SpanRule(), predictions), predictions) == 1
 
 
 def test_an_export_that_drifts_is_refused(tmp_path):

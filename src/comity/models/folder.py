@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from comity.errors import InputError, ModelError
 from comity.models.encoding import TextEncoder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).with_name("bundled")
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"

@@ -36,6 +36,10 @@ class NgramVector:
         values = (1 + np.log(counts, dtype=np.float32)) * idf[buckets]
         return cls(buckets, values / max(np.linalg.norm(values), 1e-9))
 
+    def logits(self, weights: Floats) -> Floats:
+        """`weights` has a row per bucket and a column per label."""
+        return self.values @ weights[self.buckets]
+
     def cosine(self, other: "NgramVector") -> float:
         places = np.searchsorted(self.buckets, other.buckets).clip(max=len(self.buckets) - 1)
         shared = self.buckets[places] == other.buckets

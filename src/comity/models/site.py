@@ -40,6 +40,7 @@ def joint_prefix(encoder: TextEncoder, title: str) -> list[int]:
 class _Article:
     vector: Floats
     prefix: list[int]
+    ngram_logits: Floats
     ngrams: NgramVector | None = None
 
 
@@ -58,6 +59,9 @@ class SiteModel:
         self._no_title = np.zeros(settings["width"], np.float32)
         with np.load(folder.path / NGRAMS_FILE, allow_pickle=False) as ngrams:
             self._idf, self._ngram_weights = ngrams["idf"], ngrams["weights"]
+            # Format 1 has no weights for titles. A comment without a title gets the usual one's.
+            self._title_weights = ngrams.get("title_weights", np.zeros_like(self._ngram_weights))
+            self._usual_title = ngrams.get("usual_title", np.zeros(len(self.labels), np.float32))
         self._article = lru_cache(_ARTICLES_REMEMBERED)(self._encode_article)
 
     def scores(self, text: str, title: str | None, threads: int = 1) -> dict[str, float]:
@@ -83,7 +87,7 @@ class SiteModel:
         rows = [
             *zip(
                 logits[:, :labels].max(0),
-                ngrams.values @ self._ngram_weights[ngrams.buckets],
+                ngrams.logits(self._ngram_weights) + article.ngram_logits,
                 strict=True,
             )
         ]
@@ -105,8 +109,9 @@ class SiteModel:
     def _encode_article(self, raw_title: str) -> _Article:
         title = clean_title(raw_title)
         if self._architecture == "joint":
-            return _Article(self._no_title, joint_prefix(self._encoder, title))
+            return _Article(self._no_title, joint_prefix(self._encoder, title), self._usual_title)
         if not title or self._architecture == "comment":
-            return _Article(self._no_title, [])
+            return _Article(self._no_title, [], self._usual_title)
         vector = self._run(title_ids(self._encoder, title), self._no_title)["vector"]
-        return _Article(vector, [], NgramVector.of(title, self._idf))
+        ngrams = NgramVector.of(title, self._idf)
+        return _Article(vector, [], ngrams.logits(self._title_weights), ngrams)

@@ -29,6 +29,8 @@ class SpanRule:
     civil_below: float = 0.0
     # In any other comment, mark the strongest word and those near it, even under the threshold.
     always_explain: bool = False
+    # But mark nothing if even the strongest word scores less than this.
+    unmarked_below: float = 0.0
 
     def word_scores(self, tokens: Tokens, logits: Floats) -> Floats:
         if self.transitions is None:
@@ -41,6 +43,8 @@ class SpanRule:
         if toxicity < self.civil_below or not tokens.words:
             return []
         scores = self.word_scores(tokens, logits)
+        if scores.max() < self.unmarked_below:
+            return []
         if self.transitions is None:
             marked = scores >= self.threshold
         else:

@@ -8,10 +8,9 @@ from typing import Any
 import torch
 import transformers
 from tokenizers import Tokenizer
-from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PreTrainedConfig
 
-from comity.errors import InputError, ModelError
+from comity.errors import ModelError
 from comity.models.encoding import TextEncoder
 from comity.text.cleaning import clean
 from comity.text.language import detect_languages
@@ -89,23 +88,3 @@ def load_pretrained(name: str, auto_class: Any = AutoModel) -> Pretrained:
             f"{name} is not a BERT-class encoder with a fast tokenizer: choose another."
         )
     return Pretrained(model, tokenizer)
-
-
-def freeze(model: Any, layers: int | None) -> None:
-    """Keep the word embeddings and the lowest `layers` as they are; by default a third on a CPU.
-
-    Updating the embeddings slows every step, and a frozen layer takes a third of the time.
-    """
-    depth = model.config.num_hidden_layers
-    if layers is None:
-        layers = 0 if torch.cuda.is_available() else depth // 3
-    if not 0 <= layers <= depth:
-        raise InputError(f"--frozen-layers is {layers}: give 0 to {depth} for this encoder.")
-    model.get_input_embeddings().requires_grad_(False)
-    stacks = (m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
-    if layers and (stack := next(stacks, None)):  # ALBERT has none: its layers are all one
-        model.requires_grad_(False)
-        stack[layers:].requires_grad_(True)
-        for module in stack[:layers].modules():
-            if isinstance(module, nn.Dropout):
-                module.p = 0.0

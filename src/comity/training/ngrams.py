@@ -1,6 +1,7 @@
 """Fits the n-gram half of a site model."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +13,42 @@ from comity.models.encoding import Floats
 from comity.models.ngrams import BUCKET_BITS, NgramVector, ngram_counts
 from comity.models.site import NGRAMS_FILE
 
-# At about 1,000 n-grams a comment, this bounds the memory at 2 GB.
+# At about 1,300 n-grams in a comment and its title, this bounds the memory at 3 GB.
 _MOST_COMMENTS = 100_000
 _PRIOR_COUNT = 4.0
+# Many comments share a title, so at full length it would be learnt by heart.
+_TITLE_SCALE = 0.3
 
 
-def write_ngram_model(folder: Path, texts: Sequence[str], targets: Floats, learn: bool) -> None:
-    """One logistic regression per label; with `learn` off, weights of zero."""
+def write_ngram_model(
+    folder: Path, texts: Sequence[str], titles: Sequence[str], targets: Floats, learn: bool
+) -> None:
+    """One logistic regression per label on comment and title; with `learn` off, weights of zero."""
     rows = np.random.default_rng(0).permutation(len(texts))[:_MOST_COMMENTS]
-    texts, targets = [texts[row] for row in rows], targets[rows]
+    texts, titles, targets = [texts[n] for n in rows], [titles[n] for n in rows], targets[rows]
     documents = np.zeros(2**BUCKET_BITS, np.float32)
     for text in texts:
         documents[ngram_counts(text)[0]] += 1
     idf = np.log((1 + len(texts)) / (1 + documents)) + 1
-    weights = np.zeros((len(idf), targets.shape[1]), np.float16)
+    weights = np.zeros((2 * len(idf), targets.shape[1]), np.float16)
+    own, title_weights = np.split(weights, 2)
+    usual_title = np.zeros(targets.shape[1], np.float32)
     if learn:
-        known = np.flatnonzero(documents >= 2)
-        matrix = _matrix(texts, idf)[:, known]
+        matrix = _matrix(texts, titles, idf)
+        known = np.flatnonzero(np.bincount(matrix.indices) >= 2)
+        matrix = matrix[:, known]
         for label, column in enumerate(targets.T):
             rated = np.flatnonzero(~np.isnan(column))
             if len(known) and len(set(column[rated])) == 2:
-                weights[known, label] = _weights(matrix[rated], column[rated] == 1)
-    np.savez_compressed(folder / NGRAMS_FILE, idf=idf, weights=weights)
+                weights[known, label] = fitted = _weights(matrix[rated], column[rated] == 1)
+                usual_title[label] = (matrix @ (fitted * (known >= len(idf))))[rated].mean()
+    np.savez_compressed(
+        folder / NGRAMS_FILE,
+        idf=idf,
+        weights=own,
+        title_weights=title_weights * _TITLE_SCALE,
+        usual_title=usual_title,
+    )
 
 
 def _weights(matrix: csr_array, truth: Truth) -> Floats:
@@ -52,13 +67,19 @@ def _weights(matrix: csr_array, truth: Truth) -> Floats:
     return weights
 
 
-def _matrix(texts: Sequence[str], idf: Floats) -> csr_array:
+def _matrix(texts: Sequence[str], titles: Sequence[str], idf: Floats) -> csr_array:
+    """A row per comment: its buckets, then its title's."""
+    title_vector = lru_cache(1_000)(partial(NgramVector.of, idf=idf))
     values, buckets = [], []
-    for text in texts:
+    for text, title in zip(texts, titles, strict=True):
         vector = NgramVector.of(text, idf)
         values.append(vector.values)
         buckets.append(vector.buckets.astype(np.int32))
+        if title:
+            vector = title_vector(title)
+            values[-1] = np.append(values[-1], vector.values * _TITLE_SCALE)
+            buckets[-1] = np.append(buckets[-1], vector.buckets.astype(np.int32) + len(idf))
     starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
     return csr_array(
-        (np.concatenate(values), np.concatenate(buckets), starts), (len(texts), len(idf))
+        (np.concatenate(values), np.concatenate(buckets), starts), (len(texts), 2 * len(idf))
     )

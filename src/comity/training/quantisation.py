@@ -22,6 +22,7 @@ _STRENGTH = 0.7
 # The largest weight that onnxruntime writes with `reduce_range`.
 _LEVELS = 64
 _MOST_TOKENS = 5_000
+_ROWS_AT_ONCE = 64
 _LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
@@ -110,7 +111,8 @@ def _error_spread(inputs: Floats) -> Floats:
     moments = (inputs.T @ inputs).astype(float)
     damping = max(0.03, 0.1 * channels / tokens)  # few inputs prove little
     moments[np.diag_indices(channels)] += damping * moments.diagonal().mean() + 1e-9
-    return np.linalg.cholesky(np.linalg.inv(moments)).astype(np.float32)
+    factor = np.linalg.cholesky(moments[::-1, ::-1])[::-1, ::-1]
+    return np.ascontiguousarray((factor / factor.diagonal()).T, np.float32)
 
 
 def _rounded(matrix: Floats, spread: Floats) -> Floats:
@@ -118,11 +120,14 @@ def _rounded(matrix: Floats, spread: Floats) -> Floats:
     largest = abs(matrix).max(0)
     step = largest.clip(1e-12) / _LEVELS
     rounded, errors = matrix.copy(), np.zeros_like(matrix)
-    for index, row in enumerate(matrix):
-        wanted = row - spread[index, :index] @ errors[:index]
-        nearest = (wanted / step).round().clip(-_LEVELS, _LEVELS) * step
-        rounded[index] = np.where(abs(row) == largest, row, nearest)  # these set the grid
-        errors[index] = (wanted - rounded[index]) / spread[index, index]
+    for first in range(0, len(matrix), _ROWS_AT_ONCE):
+        block = slice(first, first + _ROWS_AT_ONCE)
+        targets = matrix[block] + spread[block, :first] @ errors[:first]
+        for index, (row, target) in enumerate(zip(matrix[block], targets, strict=True), first):
+            wanted = target + spread[index, first:index] @ errors[first:index]
+            nearest = (wanted / step).round().clip(-_LEVELS, _LEVELS) * step
+            rounded[index] = np.where(abs(row) == largest, row, nearest)  # these set the grid
+            errors[index] = row - rounded[index]
     return rounded
 
 

@@ -22,14 +22,9 @@ from comity.scoring.moderator import MAX_CHARACTERS
 from comity.text.cleaning import clean
 from comity.text.identity import text_hash
 from comity.training.checkpoints import checkpoint_folder, job_name
-from comity.training.encoders import (
-    Pretrained,
-    default_encoder,
-    freeze,
-    load_pretrained,
-    main_languages,
-)
+from comity.training.encoders import Pretrained, default_encoder, load_pretrained, main_languages
 from comity.training.forumbert import ForumExample, ForumTask
+from comity.training.frozen import StateMemory, freeze, remembering, shortcut
 from comity.training.loop import Schedule, announce, fit, has_fast_bfloat16, is_main_process
 from comity.training.ngrams import write_ngram_model
 from comity.training.site_calibration import SiteTraining, calibrate
@@ -86,8 +81,8 @@ def train_site(
         not options.paper_schedule
     )
     task = ForumTask(pretrained.model, architecture, weights, off_topic)
-    if not options.paper_schedule or options.frozen_layers:
-        freeze(task.encoder, options.frozen_layers)
+    trains_all = options.paper_schedule and not options.frozen_layers
+    frozen = [] if trains_all else freeze(task.encoder, options.frozen_layers)
     examples = _examples(training, labels, encoder, architecture)
     held_out = _examples(validation, labels, encoder, architecture)
 
@@ -97,13 +92,12 @@ def train_site(
     )
     schedule = _schedule(options, pretrained, examples)
     job = job_name(training, validation, name, architecture, schedule, options.frozen_layers)
-    fit(
-        task,
-        examples,
-        lambda: _validation_figure(task, held_out),
-        schedule,
-        checkpoint_folder(output) / f"{job}.pt",
-    )
+    checkpoint = checkpoint_folder(output) / f"{job}.pt"
+    with (
+        remembering(StateMemory() if schedule.epochs > 1 else None),
+        shortcut(task.encoder, frozen),
+    ):
+        fit(task, examples, lambda: _validation_figure(task, held_out), schedule, checkpoint)
     if not is_main_process():
         return None
 
@@ -114,7 +108,8 @@ def train_site(
         use_ngrams = (
             architecture != Architecture.paper if options.ngrams is None else options.ngrams
         )
-        write_ngram_model(draft, texts, targets, use_ngrams)
+        read = [clean_title(c.title) if architecture.reads_title_apart else "" for c in training]
+        write_ngram_model(draft, texts, read, targets, use_ngrams)
         np.save(
             draft / TRAINED_ON_FILE, np.unique([text_hash(comment.text) for comment in comments])
         )
@@ -204,7 +199,7 @@ def _examples(
             ids = ids[: encoder.window // 2] + ids[-(encoder.window // 2) :]
         if architecture == Architecture.joint:
             ids = joint_prefix(encoder, title) + ids
-        is_apart = title and architecture in (Architecture.default, Architecture.paper)
+        is_apart = title and architecture.reads_title_apart
         own_title = encoder.framed(title_ids(encoder, title)) if is_apart else []
         examples.append(ForumExample(encoder.framed(ids), tuple(own_title), targets))
     return examples

@@ -42,6 +42,15 @@ def with_best_threshold(rule: SpanRule, predictions: Sequence[Prediction]) -> Sp
     return max(rules, key=lambda rule: mean_f1(rule, predictions))
 
 
+def with_best_decoding(rule: SpanRule, predictions: Sequence[Prediction]) -> SpanRule:
+    """A threshold for every word, or one for whether to mark the strongest and those near it."""
+    if rule.transitions is not None:
+        return rule
+    gated = (replace(rule, threshold=1, always_explain=True, unmarked_below=t) for t in _THRESHOLDS)
+    rules = with_best_threshold(rule, predictions), *gated
+    return max(rules, key=lambda rule: mean_f1(rule, predictions))
+
+
 def with_civil_limit(rule: SpanRule, predictions: Sequence[Prediction]) -> SpanRule:
     """Leave civil comments unmarked as far as the data agrees with the bundled model on toxicity.
 

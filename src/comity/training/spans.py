@@ -28,10 +28,17 @@ from comity.parallel import allowed_cores, ordered_map
 from comity.text.cleaning import clean
 from comity.text.identity import text_key
 from comity.training.checkpoints import checkpoint_folder, job_name
-from comity.training.encoders import default_encoder, freeze, load_pretrained
+from comity.training.encoders import default_encoder, load_pretrained
+from comity.training.frozen import StateMemory, freeze, remembering, shortcut
 from comity.training.loop import Schedule, announce, fit, is_main_process
-from comity.training.span_rules import Prediction, mean_f1, with_best_threshold, with_civil_limit
-from comity.training.splits import hold_out
+from comity.training.span_rules import (
+    Prediction,
+    mean_f1,
+    with_best_decoding,
+    with_best_threshold,
+    with_civil_limit,
+)
+from comity.training.splits import grouped, hold_out
 from comity.training.tagger import TaggerTask, token_targets, window_examples
 from comity.training_options import SpanOptions
 
@@ -52,20 +59,24 @@ class SpanTraining:
 
 
 class _Data:
+    """Rows with the same text are several raters: a word's target is the share that marked it."""
+
     def __init__(
         self, texts: Sequence[MarkedText], encoder: TextEncoder, features: WordFeatures
     ) -> None:
         self.encoder = encoder
         self.comments = []
         self.examples = []
-        for marked in texts:
-            text = clean(marked.text)
+        for rows in grouped([marked.text for marked in texts]):
+            raters = [texts[row].offsets for row in rows]
+            text = clean(texts[rows[0]].text)
             tokens = encoder.tokens(text.text)
-            characters = np.zeros(len(marked.text), np.float32)
-            characters[list(marked.offsets)] = 1
-            self.comments.append((text, tokens, marked.offsets))
+            shares = np.zeros(len(text.original), np.float32)
+            for offsets in raters:
+                shares[list(offsets)] += 1 / len(raters)
+            self.comments.append((text, tokens, raters))
             self.examples += window_examples(
-                encoder, tokens, features, token_targets(text, tokens, characters)
+                encoder, tokens, features, token_targets(text, tokens, shares)
             )
 
     def predictions(self, task: TaggerTask) -> list[Prediction]:
@@ -73,11 +84,10 @@ class _Data:
             task.predict(self.examples, lambda batch: task.batch_logits(batch)["token_logits"])
         )
         predictions = []
-        for text, tokens, gold in self.comments:
+        for text, tokens, raters in self.comments:
             windows = [next(rows).numpy() for _ in self.encoder.windows(len(tokens.ids))]
-            predictions.append(
-                Prediction(text, tokens, self.encoder.stitched(len(tokens.ids), windows), gold)
-            )
+            logits = self.encoder.stitched(len(tokens.ids), windows)
+            predictions += [Prediction(text, tokens, logits, gold) for gold in raters]
         return predictions
 
 
@@ -91,22 +101,22 @@ def train_span_model(
     output = Path(output)
     check_replaceable(output)
     texts, validation = _split(texts, validation)
-    name = options.encoder or default_encoder(
-        [text.text for text in texts], len(texts) * options.seeds
-    )
-    features = WordFeatures.fit([text.text for text in texts], options.tfidf, options.word_list)
+    comments = list(dict.fromkeys(marked.text for marked in texts))
+    name = options.encoder or default_encoder(comments, len(comments) * options.seeds)
+    features = WordFeatures.fit(comments, options.tfidf, options.word_list)
     pretrained = load_pretrained(name)
     encoder = pretrained.text_encoder(_WINDOW)
     training, held_out = _Data(texts, encoder, features), _Data(validation, encoder, features)
     job = job_name(texts, validation, replace(options, seeds=1, seed=0, int8=True), name)
-    announce(f"Training {name} on {len(texts):,} comments, validating on {len(validation):,}.")
+    sizes = f"{len(comments):,} for training, {len(held_out.comments):,} for validation"
+    announce(f"Training {name}. Comments: {sizes}.")
 
-    epochs = 2 if len(texts) >= 4_000 else 5
+    epochs = 2 if len(comments) >= 4_000 else 5
 
     def run(seed: int) -> tuple[float, TaggerTask]:
         torch.manual_seed(seed)
         task = TaggerTask(load_pretrained(name).model, features.size, crf=options.crf)
-        freeze(task.encoder, options.frozen_layers)
+        frozen = freeze(task.encoder, options.frozen_layers)
 
         def validate() -> float:
             predictions = held_out.predictions(task)
@@ -115,14 +125,15 @@ def train_span_model(
         schedule = Schedule(epochs, learning_rate=pretrained.learning_rate)
         schedule = schedule.overridden_by(replace(options, seed=seed))
         checkpoint = checkpoint_folder(output) / f"{job}-{seed}.pt"
-        f1_by_seed[seed] = fit(task, training.examples, validate, schedule, checkpoint)
+        with shortcut(task.encoder, frozen):
+            f1_by_seed[seed] = fit(task, training.examples, validate, schedule, checkpoint)
         announce(f"Seed {seed}: validation F1 {f1_by_seed[seed]:.4f}")
         return f1_by_seed[seed], task
 
     f1_by_seed: dict[int, float] = {}
-    f1, task = max(
-        map(run, range(options.seed, options.seed + options.seeds)), key=lambda pair: pair[0]
-    )
+    with remembering(StateMemory()):
+        seeds = range(options.seed, options.seed + options.seeds)
+        f1, task = max(map(run, seeds), key=lambda pair: pair[0])
     if not is_main_process():
         return None
 
@@ -134,7 +145,7 @@ def train_span_model(
         predictions = exported_predictions(
             Tagger(ModelFolder(draft, "", "tagger", settings)), validation
         )
-        rule = with_civil_limit(with_best_threshold(_rule(task), predictions), predictions)
+        rule = with_civil_limit(with_best_decoding(_rule(task), predictions), predictions)
         f1 = mean_f1(rule, predictions)
         (draft / CARD).write_text(
             f"# {output.resolve().name}\n\nA Comity span model, trained with `comity train-spans`. "
@@ -142,7 +153,7 @@ def train_span_model(
             f"replaces the bundled model's spans.\n\n- Encoder: {Path(name).name}\n"
             f"- TF-IDF: {options.tfidf}; word list: {options.word_list is not None}; CRF: "
             f"{options.crf}\n"
-            f"- Comments: {len(texts):,} for training, {len(validation):,} for validation\n"
+            f"- Comments: {sizes}\n"
             f"- Character F1 on validation: {f1:.4f}\n- Drift at export: {drift}\n",
             encoding="utf-8",
         )
