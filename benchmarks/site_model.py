@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import comity
-from benchmarks.common import COMITY, arguments, print_table, run, seconds
+from benchmarks.common import COMITY, WORK, arguments, print_table, run, seconds
 from benchmarks.papers.forums import Split, rp_mod, titled_comments
-from benchmarks.papers.runs import model_folder
 from comity.evaluation.labels import arrays, judge
 from comity.evaluation.metrics import auc, estimate
 from comity.evaluation.workload import workload
@@ -53,7 +52,7 @@ def train(comments: list[LabelledComment], output: Path) -> str:
 
 def decisions(data: Path) -> Measures:
     known, test = parts(rp_mod(data))
-    model = model_folder("rp-mod/default/all")
+    model = WORK / "site/rp-mod"
     yield "RP-Mod: training on folds 0 to 7", train(known, model)
     (validation, proof, training), _ = held_out_parts(usable_comments(known)[0])
     for name, options in _PROMISES.items():
@@ -74,7 +73,7 @@ def decisions(data: Path) -> Measures:
 
 def titles(data: Path) -> Measures:
     known, test = parts(titled_comments(data))
-    model = model_folder("austrotox/default/all")
+    model = WORK / "site/austrotox"
     yield "AustroTox: training on four fifths of the articles", train(known, model)
 
     def scored(moderator: comity.Moderator, comments: list[comity.Comment]) -> list[float]:

@@ -24,8 +24,7 @@ POST_LABELS = (
     "ArgumentsUsed",
 )
 FOLDS = 10
-
-_FOLDS_OF_SLOW_SYSTEMS = 2
+FOLDS_OF_SLOW_SYSTEMS = 2
 
 Split = tuple[Corpus, list[int], list[int]]
 
@@ -90,9 +89,9 @@ def million_posts_runs(data: Path, full: bool) -> Iterator[Run]:
     for fold in range(FOLDS):
         test = order[fold::FOLDS]
         split = corpus, sorted(set(order) - set(test)), test
-        for system in systems(full):
-            is_slow = system not in (*CLASSIFIERS, "default-top")
-            if full or not is_slow or fold < _FOLDS_OF_SLOW_SYSTEMS:
+        for system in systems(full) + ["default-frozen"] * (not full):
+            is_slow = system not in (*CLASSIFIERS, "default-frozen")
+            if full or not is_slow or fold < FOLDS_OF_SLOW_SYSTEMS:
                 measure = partial(compete, system, *split, list(POST_LABELS), full)
                 name = f"million-posts/{system}/{fold}"
                 yield Run(name, protocol(system, len(split[1]), full), measure)

@@ -19,7 +19,7 @@ def _plot(draw: Callable[[Axes], None], description: str) -> str:
     draw(axes := figure.add_subplot())
     handles, labels = axes.get_legend_handles_labels()
     if not handles:
-        return f"{description}: {tables.NOT_RUN}."
+        return f"{description}: no result yet."
     distinct = dict(zip(labels, handles, strict=True))
     figure.legend(distinct.values(), distinct, loc="outside right upper", fontsize=8, frameon=False)
     path = f"plots/{draw.__name__.replace('_', '-')}.svg"
@@ -30,13 +30,14 @@ def _plot(draw: Callable[[Axes], None], description: str) -> str:
 
 
 _PARTS = {
+    "protocols": tables.protocols,
     "span scores": tables.span_scores,
     "span plot": partial(_plot, plots.span_scores, "Span F1 with 95% intervals"),
     "span errors": tables.span_errors,
-    "rp-mod": partial(tables.whole_set, "rp-mod", ["joint", "paper-configuration"]),
+    "rp-mod": partial(tables.whole_set, "rp-mod"),
     "sizes": tables.by_size,
     "sizes plot": partial(_plot, plots.training_sizes, "AUC against training rows"),
-    "austrotox": partial(tables.whole_set, "austrotox", ["paper-configuration"]),
+    "austrotox": partial(tables.whole_set, "austrotox"),
     "million posts": tables.million_posts,
     "figure 4": partial(_plot, plots.adaptation_amount, "Gain against amount of adaptation"),
     "figure 5": partial(_plot, plots.adaptation_labels, "Gain against number of labels"),

@@ -38,6 +38,7 @@ NETWORKS = {
     "joint": SiteOptions(architecture=Architecture.joint, ngrams=False),
     "forumbert": SiteOptions(architecture=Architecture.paper),
     "default-top": SiteOptions(),
+    "default-frozen": SiteOptions(epochs=4, frozen_layers=6),
     "default": SiteOptions(),
 }
 
@@ -81,7 +82,7 @@ def systems(full: bool) -> list[str]:
 
 def network_options(system: str, rows: int, full: bool) -> SiteOptions:
     options = NETWORKS[system]
-    if system == "default":
+    if system in ("default", "default-frozen"):
         return options
     if full:
         return replace(options, encoder=PAPER_ENCODER, paper_schedule=True)

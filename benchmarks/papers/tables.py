@@ -1,12 +1,13 @@
 """The stored results as Markdown tables."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from benchmarks.common import table_lines
 from benchmarks.papers import published
-from benchmarks.papers.forums import POST_LABELS, SIZES
+from benchmarks.papers.forums import FOLDS_OF_SLOW_SYSTEMS, POST_LABELS, SIZES
 from benchmarks.papers.runs import Figures, stored
 from comity.evaluation.metrics import Estimate, estimate, f1, precision, recall
 from comity.results import REJECT
@@ -18,7 +19,8 @@ SPAN_NAMES = {
     "word-list": "+ word list",
     "both": "+ both",
     "crf": "+ CRF",
-    "roberta": "RoBERTa",
+    "raters": "Per rater",
+    "roberta": "Per rater, RoBERTa",
     "ensemble": "Ensemble",
 }
 FORUM_NAMES = {
@@ -31,9 +33,10 @@ FORUM_NAMES = {
     "joint": "BERT, title and comment",
     "forumbert": "forumBERT",
     "paper-configuration": "forumBERT, the paper's configuration",
-    "default": "Comity's default",
+    "default-frozen": "Comity, no layer trained",
+    "default-top": "Comity, top layer",
+    "default": "Comity, all defaults",
 }
-NOT_RUN = "not run"
 
 
 def cases(experiment: str, system: str) -> dict[str, Figures]:
@@ -70,12 +73,8 @@ def span_scores() -> str:
         for seed, run in runs.items():
             label = f"{name}, seed {seed}" if len(runs) > 1 else name
             trial, at_half = _three_digits([run["trial"], run.get("test at 0.5")])
-            rows.append((label, run["protocol"], trial, Estimate(*run["test"]), at_half, paper))
-        if not runs:
-            rows.append((name, NOT_RUN, "", "", "", paper))
-    return _table(
-        ["System", "Run", "Trial", "Test", "Test at 0.5", "Paper, validation / test"], rows
-    )
+            rows.append((label, trial, Estimate(*run["test"]), at_half, paper))
+    return _table(["System", "Trial", "Test", "Test at 0.5", "Paper, validation / test"], rows)
 
 
 def span_errors() -> str:
@@ -88,17 +87,14 @@ def span_errors() -> str:
     return _table(["System", "Rightly unmarked", "Wrongly marked", "Missed", "Found"], rows)
 
 
-def whole_set(experiment: str, without: Sequence[str]) -> str:
+def whole_set(experiment: str) -> str:
     rows = []
     for system, name in FORUM_NAMES.items():
-        if system in without:
-            continue
-        figures = [NOT_RUN, "", "", "", ""]
         if run := cases(experiment, system).get("all"):
             truth, flags = _rows_of([run], REJECT)
             shares = precision(truth, flags), recall(truth, flags), (truth == flags).mean()
             figures = [*_three_digits(shares), _f1([run], REJECT), Estimate(*run[REJECT]["auc"])]
-        rows.append((name, *figures, *_three_digits(published.NDR.get(system, [None])[-1:])))
+            rows.append((name, *figures, *_three_digits(published.NDR.get(system, [None])[-1:])))
     return _table(
         ["System", "Precision", "Recall", "Accuracy", "F1", "AUC", "Paper's F1, NDR"], rows
     )
@@ -107,11 +103,9 @@ def whole_set(experiment: str, without: Sequence[str]) -> str:
 def by_size() -> str:
     rows = []
     for system, name in FORUM_NAMES.items():
-        if system != "joint":
-            runs = [cases("rp-mod", system).get(size) for size in SIZES]
+        if any(runs := [cases("rp-mod", system).get(size) for size in SIZES]):
             cells = [
-                f"{_f1([run], REJECT)} ({run[REJECT]['auc'][0]:.3f})" if run else NOT_RUN
-                for run in runs
+                f"{_f1([run], REJECT)} ({run[REJECT]['auc'][0]:.3f})" if run else "" for run in runs
             ]
             paper = " / ".join(_three_digits(published.NDR.get(system, ())[:3]))
             rows.append((name, *cells, paper))
@@ -123,14 +117,35 @@ def by_size() -> str:
 def million_posts() -> str:
     rows = []
     for system, name in FORUM_NAMES.items():
-        if system == "paper-configuration":
-            continue
         for experiment, kind in (("million-posts", "shuffled"), ("official-folds", "official")):
-            if runs := list(cases(experiment, system).values()):
-                cells = (_f1(runs, label) for label in POST_LABELS)
-                rows.append((name, f"{len(runs)} {kind}", *cells))
-            elif kind == "shuffled":
-                rows.append((name, NOT_RUN, *[""] * len(POST_LABELS)))
+            runs = list(cases(experiment, system).values())
+            # A default with all folds is also shown on those that the slow systems have.
+            counts = (
+                {len(runs), FOLDS_OF_SLOW_SYSTEMS} if system == "default-frozen" else {len(runs)}
+            )
+            for count in sorted(counts, reverse=True) if runs else ():
+                cells = (_f1(runs[:count], label) for label in POST_LABELS)
+                rows.append((name, f"{count} {kind}", *cells))
         if figures := published.MILLION_POSTS.get(system):
             rows.append(("", "the paper's", *_three_digits(figures)))
     return _table(["System", "Folds", *POST_LABELS], rows)
+
+
+def adaptation_areas() -> dict[tuple[int, int], list[float]]:
+    """The seeds' AUCs, by epochs of adaptation and number of labels."""
+    areas = defaultdict(list)
+    for name, run in stored("adaptation").items():
+        _, epochs, labels, _ = name.split("/")
+        areas[int(epochs), int(labels)].append(run[REJECT]["auc"][0])
+    return dict(sorted(areas.items()))
+
+
+def protocols() -> str:
+    """Which runs were made with which options."""
+    systems = defaultdict(list)
+    for experiment in ("spans", "rp-mod", "austrotox", "million-posts", "adaptation"):
+        for name, run in stored(experiment).items():
+            if run["protocol"] != "baseline":
+                systems[experiment, run["protocol"]].append(name)
+    rows = ((experiment, len(names), protocol) for (experiment, protocol), names in systems.items())
+    return _table(["Experiment", "Runs", "Options that differ from the defaults"], rows)

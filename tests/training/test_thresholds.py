@@ -3,9 +3,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 from support.samples import decisions
 
+from comity.evaluation.metrics import best_f1_cutoff
 from comity.files.labelled import LabelledComment
 from comity.text.identity import text_key
-from comity.training.calibration import safe_threshold
+from comity.training.calibration import safe_threshold, smoothed_cutoff
 from comity.training.splits import split_comments
 
 
@@ -13,6 +14,17 @@ def sample(rng, size):
     """Scores that are true probabilities, so the error under a threshold t is t / 2."""
     scores = rng.random(size)
     return scores, rng.random(size) < scores
+
+
+def test_a_smoothed_cutoff_lies_nearer_the_best_than_that_of_few_labels():
+    rng = np.random.default_rng(0)
+    best = best_f1_cutoff(*sample(rng, 200_000)[::-1])
+    samples = [sample(rng, 100)[::-1] for _ in range(40)]
+    smoothed, plain = (
+        np.mean([abs(find(*s) - best) for s in samples])
+        for find in (smoothed_cutoff, best_f1_cutoff)
+    )
+    assert smoothed < 0.6 * plain
 
 
 def test_the_promised_error_holds_as_often_as_stated():

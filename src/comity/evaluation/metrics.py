@@ -63,7 +63,7 @@ def auc(truth: Truth, scores: Scores) -> float:
     return share(wins / 2, len(negatives) * len(positives))
 
 
-def precision_recall_curve(truth: Truth, scores: Scores) -> tuple[Scores, Scores, Scores]:
+def precision_recall_curve(truth: Truth | Scores, scores: Scores) -> tuple[Scores, Scores, Scores]:
     """For each distinct score, falling: it, and the precision and recall of flagging from it up."""
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
@@ -71,15 +71,15 @@ def precision_recall_curve(truth: Truth, scores: Scores) -> tuple[Scores, Scores
     return scores[order][ends], hits / (ends + 1), hits / max(truth.sum(), 1)
 
 
-def rarer_class(truth: Truth) -> bool:
+def rarer_class(truth: Truth | Scores) -> bool:
     """True in about balanced data, where chance would otherwise decide."""
     return bool(truth.sum() <= 0.6 * len(truth))
 
 
-def best_f1_cutoff(truth: Truth, scores: Scores) -> float:
-    """The score from which to flag, for the best F1 of the rarer class."""
+def best_f1_cutoff(truth: Truth | Scores, scores: Scores) -> float:
+    """The score from which to flag, for the best F1 of the rarer class. Truth may be chances."""
     if not rarer_class(truth):
-        return -best_f1_cutoff(~truth, -scores)
+        return -best_f1_cutoff(1 - truth, -scores)
     cutoffs, precisions, recalls = precision_recall_curve(truth, scores)
     best = int(np.argmax(precisions * recalls / np.maximum(precisions + recalls, 1e-9)))
     return float(cutoffs[best : best + 2].mean())

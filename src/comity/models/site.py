@@ -53,7 +53,7 @@ class SiteModel:
         self.cutoffs: dict[str, float] = settings["cutoffs"]
         self._architecture: str = settings["architecture"]
         # Per score: weights for the encoder's and the n-grams' evidence, and an offset.
-        self._blend = np.array([settings["blend"][name] for name in self.score_names], np.float32)
+        self.blend: dict[str, list[float]] = {n: settings["blend"][n] for n in self.score_names}
         self._encoder = folder.text_encoder()
         self._graph = Graph(folder.path / GRAPH)
         self._no_title = np.zeros(settings["width"], np.float32)
@@ -66,7 +66,9 @@ class SiteModel:
 
     def scores(self, text: str, title: str | None, threads: int = 1) -> dict[str, float]:
         evidence = self.evidence(text, title, threads)
-        blend = self._blend[: len(evidence)]
+        blend = np.array(
+            [self.blend[name] for name in self.score_names[: len(evidence)]], np.float32
+        )
         logits = (evidence * blend[:, :2]).sum(1) + blend[:, 2]
         return dict(zip(self.score_names, sigmoid(logits).tolist(), strict=False))
 

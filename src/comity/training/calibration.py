@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 from scipy.stats import beta
+from sklearn.linear_model import LogisticRegression
 
-from comity.evaluation.metrics import Scores, Truth
+from comity.evaluation.metrics import Scores, Truth, best_f1_cutoff
 
 CONFIDENCE = 0.95
 
@@ -25,6 +26,13 @@ def fit_blend(evidence: Scores, truth: Truth) -> list[float]:
 
     bounds = [(0, None), (0, None), (None, None)]
     return [float(weight) for weight in minimize(loss, _USUAL_BLEND, jac=True, bounds=bounds).x]
+
+
+def smoothed_cutoff(truth: Truth, scores: Scores) -> float:
+    """The cutoff with the best F1 on a curve through the labels, as a few of them are erratic."""
+    logits = logit(scores.clip(1e-4, 1 - 1e-4))[:, None]
+    chances = LogisticRegression(C=100).fit(logits, truth).predict_proba(logits)[:, 1]
+    return best_f1_cutoff(chances, scores)
 
 
 def safe_threshold(

@@ -1,6 +1,7 @@
 """Writes a trained model as an int8 ONNX graph, after checking it against the original."""
 
 import logging
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -63,7 +64,7 @@ def export_graph(
     Inputs are one text each. Those as long as `ids` may have any length; outputs whose name ends
     in `logits` are the ones compared.
     """
-    samples = samples[:: max(1, len(samples) // _DRIFT_SAMPLES)]
+    samples = samples[:: math.ceil(len(samples) / _DRIFT_SAMPLES)]
     tensors = [{name: torch.as_tensor(value)[None] for name, value in s.items()} for s in samples]
     with torch.no_grad():
         expected = [function(**inputs) for inputs in tensors]

@@ -3,26 +3,28 @@
 import math
 import random
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from comity.evaluation.labels import Judged, arrays, judge
-from comity.evaluation.metrics import Estimate, auc, best_f1_cutoff, estimate
+from comity.evaluation.metrics import Estimate, auc, estimate
 from comity.evaluation.workload import Workload, workload
 from comity.files.labelled import LabelledComment
-from comity.models.folder import ModelFolder, write_config
+from comity.models.folder import write_config
 from comity.models.site import SiteModel, clean_title
 from comity.parallel import allowed_cores, ordered_map
 from comity.results import OFF_TOPIC, REJECT
 from comity.scoring.moderator import Moderator
 from comity.scoring.policy import SiteThresholds
 from comity.text.cleaning import clean
-from comity.training.calibration import CONFIDENCE, fit_blend, safe_threshold
+from comity.training.calibration import CONFIDENCE, fit_blend, safe_threshold, smoothed_cutoff
 from comity.training_options import SiteOptions
 
 _USUAL_REJECT_SHARES = (0.005, 0.35)
+_MOST_SWAPS = 400
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,15 @@ def calibrate(
     """Write the folder's config. `validation` sets the scores' scale and `proof` the thresholds."""
     labels = settings["labels"]
     scores = labels + [OFF_TOPIC] * settings["off_topic"]
-    settings = settings | {
-        "blend": {score: [1, 1, 0] for score in scores},
-        "cutoffs": {},
-        "thresholds": {},
-    }
-    settings["blend"] = _blends(
-        SiteModel(ModelFolder(folder, name, "site", settings)), validation, training
-    )
+    settings = settings | {"blend": {score: [1, 1, 0] for score in scores}, "cutoffs": {}}
+    # Thresholds that accept all that they may show which comments the policy holds regardless.
+    write_config(folder, name, "site", settings | {"thresholds": {"accept_below": 2}})
+    moderator = Moderator(folder)
+    model = moderator.site
+    assert model
+    # The steps below change only what is made of the evidence, so each comment is read once.
+    model.evidence = cache(model.evidence)  # type: ignore[method-assign]
+    model.blend = settings["blend"] = _blends(model, validation, training)
 
     decisions = [c.labels[REJECT] for c in training + validation + proof if REJECT in c.labels]
     file_share = float(np.mean(decisions)) if decisions else 0.5
@@ -69,13 +72,10 @@ def calibrate(
     if decisions:
         settings["blend"][REJECT][2] += math.log(odds_factor)
 
-    # Thresholds that accept all that they may show which comments the policy holds regardless.
-    write_config(folder, name, "site", settings | {"thresholds": {"accept_below": 2}})
-    moderator = Moderator(folder)
     guide, proven = judge(moderator, validation), judge(moderator, proof)
     for label in labels:
         truth, values = arrays(guide + proven, label, label)
-        settings["cutoffs"][label] = best_f1_cutoff(truth, values) if len(set(truth)) == 2 else 0.5
+        settings["cutoffs"][label] = smoothed_cutoff(truth, values) if len(set(truth)) == 2 else 0.5
     thresholds = _thresholds(guide, proven, options, odds_factor) if decisions else SiteThresholds()
     write_config(folder, name, "site", settings | {"thresholds": asdict(thresholds)})
 
@@ -85,7 +85,8 @@ def calibrate(
             "No column holds decisions, so verdicts follow toxicity: name one with --label-column."
         )
         return SiteTraining(aucs, thresholds, None, [note])
-    final = judge(Moderator(folder), [comment for comment in proof if REJECT in comment.labels])
+    moderator.policy = replace(moderator.policy, site=thresholds)
+    final = judge(moderator, [comment for comment in proof if REJECT in comment.labels])
     work = workload(
         [result.verdict for _, result in final], arrays(final, REJECT, REJECT)[0], odds_factor
     )
@@ -102,7 +103,7 @@ def _blends(
     def evidence(comments: list[LabelledComment]) -> list[np.ndarray]:
         return list(
             ordered_map(
-                lambda c: model.evidence(clean(c.text).text, c.title), comments, allowed_cores()
+                lambda c: model.evidence(clean(c.text).text, c.title, 1), comments, allowed_cores()
             )
         )
 
@@ -115,6 +116,7 @@ def _blends(
         )
     if OFF_TOPIC in model.score_names:
         titled = [(comment, rows[-1]) for comment, rows in own if clean_title(comment.title)]
+        titled = titled[:: math.ceil(len(titled) / _MOST_SWAPS) or 1]
         titles = {comment.title for comment, _ in titled}
         if len(titles) < 2:
             titles |= {comment.title for comment in training if clean_title(comment.title)}
