@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.labelled_sets import austrotox
 from benchmarks.papers.runs import Figures, Run
-from benchmarks.papers.systems import CLASSIFIERS, Corpus, compete, protocol, systems
+from benchmarks.papers.systems import CLASSIFIERS, NETWORKS, Corpus, compete, protocol, systems
 from comity.files.labelled import LabelledComment
 from comity.results import REJECT
 from recipes.bundled.sources import table
@@ -88,13 +88,16 @@ def million_posts_runs(data: Path, full: bool) -> Iterator[Run]:
     order.sort(key=lambda row: [posts[row][name] for name in POST_LABELS])
     for fold in range(FOLDS):
         test = order[fold::FOLDS]
-        split = corpus, sorted(set(order) - set(test)), test
-        for system in systems(full) + ["default-frozen"] * (not full):
-            is_slow = system not in (*CLASSIFIERS, "default-frozen")
-            if full or not is_slow or fold < FOLDS_OF_SLOW_SYSTEMS:
-                measure = partial(compete, system, *split, list(POST_LABELS), full)
-                name = f"million-posts/{system}/{fold}"
-                yield Run(name, protocol(system, len(split[1]), full), measure)
+        training = sorted(set(order) - set(test))
+        fewer = [row for row in training if row % 4 == 0 or all(map(posts[row].get, POST_LABELS))]
+        for system in systems(full, reduced_default="default-frozen"):
+            is_slow = system not in (*CLASSIFIERS, "default-frozen") and not full
+            if not is_slow or fold < FOLDS_OF_SLOW_SYSTEMS:
+                rows = fewer if is_slow and system in NETWORKS else training
+                measure = partial(compete, system, corpus, rows, test, list(POST_LABELS), full)
+                yield Run(
+                    f"million-posts/{system}/{fold}", protocol(system, len(rows), full), measure
+                )
 
     row_of = {post["ID_Post"]: row for row, post in enumerate(posts)}
     official = table(folder / "official_folds.csv")

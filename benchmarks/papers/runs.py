@@ -49,7 +49,7 @@ def described(options: ModelOptions) -> str:
     names = ("encoder", "epochs", "frozen_layers", "learning_rate", "paper_schedule")
     chosen = {name: getattr(options, name, None) for name in names}
     parts = (f"{name.replace('_', ' ')} {value}" for name, value in chosen.items() if value)
-    return ", ".join(parts) or "defaults"
+    return ", ".join([*parts, *["no int8"] * (not options.int8)]) or "defaults"
 
 
 def model_folder(name: str) -> Path:

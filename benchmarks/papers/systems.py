@@ -38,7 +38,8 @@ NETWORKS = {
     "joint": SiteOptions(architecture=Architecture.joint, ngrams=False),
     "forumbert": SiteOptions(architecture=Architecture.paper),
     "default-top": SiteOptions(),
-    "default-frozen": SiteOptions(epochs=4, frozen_layers=6),
+    # A head on untrained layers is too sensitive for int8, and export would refuse it.
+    "default-frozen": SiteOptions(epochs=4, frozen_layers=6, int8=False),
     "default": SiteOptions(),
 }
 
@@ -68,16 +69,10 @@ class Corpus:
         return scale(model.dv.vectors.astype(float))
 
 
-def systems(full: bool) -> list[str]:
-    """The reduced protocol trains the networks' top layer only, the default's too."""
-    return [
-        *CLASSIFIERS,
-        "lstm",
-        "comment",
-        "joint",
-        "forumbert",
-        "default" if full else "default-top",
-    ]
+def systems(full: bool, reduced_default: str = "default-top") -> list[str]:
+    """The reduced protocol trains fewer layers, also of the default model."""
+    ours = "default" if full else reduced_default
+    return [*CLASSIFIERS, "lstm", "comment", "joint", "forumbert", ours]
 
 
 def network_options(system: str, rows: int, full: bool) -> SiteOptions:
@@ -86,7 +81,7 @@ def network_options(system: str, rows: int, full: bool) -> SiteOptions:
         return options
     if full:
         return replace(options, encoder=PAPER_ENCODER, paper_schedule=True)
-    epochs = 3 if rows < 2_000 else 2 if rows < 6_000 else 1
+    epochs = 3 if rows < 2_000 else 2 if rows < 4_000 else 1
     return replace(options, epochs=epochs, frozen_layers=5, learning_rate=2e-4)
 
 
