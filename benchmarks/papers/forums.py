@@ -89,7 +89,7 @@ def million_posts_runs(data: Path, full: bool) -> Iterator[Run]:
     for fold in range(FOLDS):
         test = order[fold::FOLDS]
         training = sorted(set(order) - set(test))
-        fewer = [row for row in training if row % 4 == 0 or all(map(posts[row].get, POST_LABELS))]
+        fewer = [row for row in training if row % 8 == 0 or all(map(posts[row].get, POST_LABELS))]
         for system in systems(full, reduced_default="default-frozen"):
             is_slow = system not in (*CLASSIFIERS, "default-frozen") and not full
             if not is_slow or fold < FOLDS_OF_SLOW_SYSTEMS:

@@ -46,10 +46,10 @@ class Run:
 
 def described(options: ModelOptions) -> str:
     """The choices that set a run's cost, as its protocol."""
-    names = ("encoder", "epochs", "frozen_layers", "learning_rate", "paper_schedule")
-    chosen = {name: getattr(options, name, None) for name in names}
-    parts = (f"{name.replace('_', ' ')} {value}" for name, value in chosen.items() if value)
-    return ", ".join([*parts, *["no int8"] * (not options.int8)]) or "defaults"
+    names = ("encoder", "epochs", "frozen_layers", "learning_rate")
+    parts = [f"{n.replace('_', ' ')} {value}" for n in names if (value := getattr(options, n))]
+    parts += ["the paper's schedule"] * getattr(options, "paper_schedule", False)
+    return ", ".join(parts + ["no int8"] * (not options.int8)) or "defaults"
 
 
 def model_folder(name: str) -> Path:

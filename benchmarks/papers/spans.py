@@ -39,6 +39,7 @@ _REDUCED = SpanOptions(
     encoder="distilbert/distilbert-base-uncased", epochs=1, frozen_layers=4, learning_rate=1e-4
 )
 _FULL = SpanOptions(encoder=_REDUCED.encoder, epochs=3, frozen_layers=0)
+_MOST_CHARACTERS = 500  # in the reduced protocol's per-rater rows
 _SETS = ("trial", "test")
 
 
@@ -65,6 +66,7 @@ def span_runs(data: Path, full: bool) -> Iterator[Run]:
     def from_raters(options: SpanOptions, folder: Path) -> Figures:
         if not folder.exists():
             training, validation = by_rater()
+            training = [row for row in training if full or len(row.text) <= _MOST_CHARACTERS]
             train_span_model(training, folder, options, validation)
         model = ModelFolder.open(folder)
         trial, test = (_predictions(model, marked(part)) for part in _SETS)
@@ -131,6 +133,7 @@ def _rater_rows(
         raters = {
             record["text"]: [
                 frozenset(n for span in rater["spans"] for n in range(span["start"], span["end"]))
+                & frozenset(range(len(record["text"])))  # a few marks run past the end
                 for rater in record["raters"]
             ]
             for record in map(json.loads, lines)
