@@ -16,9 +16,12 @@ def span_scores(axes: Axes) -> None:
         for run in cases("spans", system).values():
             value, low, high = run["test"]
             axes.errorbar(name, value, [[value - low], [high - value]], fmt="oC0", label="Here")
+            if "test at 0.5" in run:
+                axes.plot(name, run["test at 0.5"], "_C2", label="Here, at 0.5", markersize=12)
         if system in published.SPANS:
             axes.plot(name, published.SPANS[system][1], "xC1", label="Paper", zorder=3)
     axes.set(ylabel="Character F1 on test")
+    axes.tick_params("x", labelrotation=20, labelsize=8)
 
 
 def training_sizes(axes: Axes) -> None:
@@ -42,7 +45,7 @@ def adaptation_labels(axes: Axes) -> None:
     longest = max((epochs for epochs, _ in areas), default=0)
     for amount, name in ((0, "Not adapted"), (longest, f"Adapted for {longest} epochs")):
         _with_spread(axes, {n: a for (epochs, n), a in areas.items() if epochs == amount}, name)
-    axes.set(xlabel="Labels", ylabel="AUC", xscale="log")
+    axes.set(xlabel="Labels", ylabel="AUC")
 
 
 def _with_spread(axes: Axes, points: dict[int, list[float]], name: str) -> None:

@@ -83,12 +83,13 @@ def span_runs(data: Path, full: bool) -> Iterator[Run]:
 
         return _figures(SpanRule(), *([*map(predict, marked(part))] for part in _SETS))
 
-    def ensemble(groups: list[list[Run]], _: Path) -> Figures:
+    def ensemble(groups: list[list[Run]], on_trial: bool, _: Path) -> Figures:
         folders = [[run.folder for run in group] for group in groups]
         validation, trial, test = (
             _averaged(folders, texts) for texts in (by_rater()[1], *map(marked, _SETS))
         )
-        rule = with_civil_limit(with_best_decoding(SpanRule(), validation), validation)
+        guide = trial if on_trial else validation
+        rule = with_civil_limit(with_best_decoding(SpanRule(), guide), guide)
         return _figures(rule, trial, test) | {"rule": asdict(rule)}
 
     words = (data / "open/word-lists/en.txt").read_text(encoding="utf-8").splitlines()
@@ -118,7 +119,8 @@ def span_runs(data: Path, full: bool) -> Iterator[Run]:
     yield Run("spans/list-alone/0", "baseline", listed)
     yield from (*papers, *ours)
     members = f"{len(papers)} + {len(ours)} models"
-    yield Run("spans/ensemble/0", members, partial(ensemble, [papers, ours]))
+    for name, on_trial in (("ensemble", False), ("trial-ensemble", True)):
+        yield Run(f"spans/{name}/0", members, partial(ensemble, [papers, ours], on_trial))
 
 
 def _rater_rows(

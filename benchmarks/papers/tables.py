@@ -22,6 +22,7 @@ SPAN_NAMES = {
     "raters": "Per rater",
     "roberta": "Per rater, RoBERTa",
     "ensemble": "Ensemble",
+    "trial-ensemble": "Ensemble, decoded for trial",
 }
 FORUM_NAMES = {
     "counts": "Logistic regression, counts",

@@ -67,7 +67,7 @@ def precision_recall_curve(truth: Truth | Scores, scores: Scores) -> tuple[Score
     """For each distinct score, falling: it, and the precision and recall of flagging from it up."""
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    hits = np.cumsum(truth[order])[ends]
+    hits = np.cumsum(truth[order], dtype=float)[ends]
     return scores[order][ends], hits / (ends + 1), hits / max(truth.sum(), 1)
 
 
@@ -79,7 +79,7 @@ def rarer_class(truth: Truth | Scores) -> bool:
 def best_f1_cutoff(truth: Truth | Scores, scores: Scores) -> float:
     """The score from which to flag, for the best F1 of the rarer class. Truth may be chances."""
     if not rarer_class(truth):
-        return -best_f1_cutoff(1 - truth, -scores)
+        return -best_f1_cutoff(1 - truth.astype(float), -scores)
     cutoffs, precisions, recalls = precision_recall_curve(truth, scores)
     best = int(np.argmax(precisions * recalls / np.maximum(precisions + recalls, 1e-9)))
     return float(cutoffs[best : best + 2].mean())
