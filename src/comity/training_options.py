@@ -63,6 +63,9 @@ class SiteOptions(ModelOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.architecture not in list(Architecture):
+            names = ", ".join(Architecture)
+            raise InputError(f"--architecture is {self.architecture!r}: give one of {names}.")
         for name, value in (("accept", self.accept_error), ("reject", self.reject_error)):
             if not 0 <= value < 0.5:
                 raise InputError(

@@ -120,6 +120,12 @@ def test_bad_input_is_refused_before_training(cli, tmp_path, rows, options, caus
     )
 
 
+def test_an_unknown_architecture_is_refused(tmp_path):
+    file = write_csv(tmp_path / "in.csv", decisions(99))
+    with pytest.raises(comity.ComityError, match="give one of default, paper"):
+        comity.train(file, tmp_path / "out", architecture="late")
+
+
 def test_a_folder_of_other_files_is_not_replaced(cli, tmp_path):
     file = write_csv(tmp_path / "in.csv", decisions(99))
     assert "not a Comity model" in cli("train", file, "-o", tmp_path).error

@@ -65,7 +65,7 @@ def train_site(
     texts = [clean(comment.text).text for comment in training]
     targets = _targets(training, labels)
     titles = {clean_title(comment.title) for comment in training} - {""}
-    architecture = options.architecture
+    architecture = Architecture(options.architecture)  # a program may give its name
     if architecture == Architecture.default and not titles:
         architecture = Architecture.comment
     off_topic = architecture == Architecture.default and len(titles) >= _LEAST_TITLES
