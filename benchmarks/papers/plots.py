@@ -1,11 +1,14 @@
 """The stored results as plots."""
 
+from collections import defaultdict
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from benchmarks.papers import published
 from benchmarks.papers.forums import SIZES
-from benchmarks.papers.tables import FORUM_NAMES, SPAN_NAMES, adaptation_areas, cases
+from benchmarks.papers.runs import stored
+from benchmarks.papers.tables import FORUM_NAMES, SPAN_NAMES, cases
 from comity.results import REJECT
 
 
@@ -34,18 +37,27 @@ def training_sizes(axes: Axes) -> None:
 
 
 def adaptation_amount(axes: Axes) -> None:
-    areas = adaptation_areas()
+    areas = _adaptation_areas()
     most_labels = max((labels for _, labels in areas), default=0)
     _with_spread(axes, {e: a for (e, labels), a in areas.items() if labels == most_labels}, "AUC")
     axes.set(xlabel="Epochs of adaptation", ylabel=f"AUC with {most_labels:,} labels")
 
 
 def adaptation_labels(axes: Axes) -> None:
-    areas = adaptation_areas()
+    areas = _adaptation_areas()
     longest = max((epochs for epochs, _ in areas), default=0)
     for amount, name in ((0, "Not adapted"), (longest, f"Adapted for {longest} epochs")):
         _with_spread(axes, {n: a for (epochs, n), a in areas.items() if epochs == amount}, name)
     axes.set(xlabel="Labels", ylabel="AUC")
+
+
+def _adaptation_areas() -> dict[tuple[int, int], list[float]]:
+    """The seeds' AUCs, by epochs of adaptation and number of labels."""
+    areas = defaultdict(list)
+    for name, run in stored("adaptation").items():
+        _, epochs, labels, _ = name.split("/")
+        areas[int(epochs), int(labels)].append(run[REJECT]["auc"][0])
+    return dict(sorted(areas.items()))
 
 
 def _with_spread(axes: Axes, points: dict[int, list[float]], name: str) -> None:

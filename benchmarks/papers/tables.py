@@ -1,6 +1,6 @@
 """The stored results as Markdown tables."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -132,21 +132,13 @@ def million_posts() -> str:
     return _table(["System", "Folds", *POST_LABELS], rows)
 
 
-def adaptation_areas() -> dict[tuple[int, int], list[float]]:
-    """The seeds' AUCs, by epochs of adaptation and number of labels."""
-    areas = defaultdict(list)
-    for name, run in stored("adaptation").items():
-        _, epochs, labels, _ = name.split("/")
-        areas[int(epochs), int(labels)].append(run[REJECT]["auc"][0])
-    return dict(sorted(areas.items()))
-
-
 def protocols() -> str:
     """Which runs were made with which options."""
-    systems = defaultdict(list)
-    for experiment in ("spans", "rp-mod", "austrotox", "million-posts", "adaptation"):
-        for name, run in stored(experiment).items():
-            if run["protocol"] != "baseline":
-                systems[experiment, run["protocol"]].append(name)
-    rows = ((experiment, len(names), protocol) for (experiment, protocol), names in systems.items())
+    counts = Counter(
+        (experiment, run["protocol"])
+        for experiment in ("spans", "rp-mod", "austrotox", "million-posts", "adaptation")
+        for run in stored(experiment).values()
+        if run["protocol"] != "baseline"
+    )
+    rows = ((experiment, count, protocol) for (experiment, protocol), count in counts.items())
     return _table(["Experiment", "Runs", "Options that differ from the defaults"], rows)

@@ -52,8 +52,7 @@ class SiteModel:
         self.score_names = self.labels + [OFF_TOPIC] * settings["off_topic"]
         self.cutoffs: dict[str, float] = settings["cutoffs"]
         self._architecture: str = settings["architecture"]
-        # Per score: weights for the encoder's and the n-grams' evidence, and an offset.
-        self.blend: dict[str, list[float]] = {n: settings["blend"][n] for n in self.score_names}
+        self.set_blend(settings["blend"])
         self._encoder = folder.text_encoder()
         self._graph = Graph(folder.path / GRAPH)
         self._no_title = np.zeros(settings["width"], np.float32)
@@ -64,11 +63,13 @@ class SiteModel:
             self._usual_title = ngrams.get("usual_title", np.zeros(len(self.labels), np.float32))
         self._article = lru_cache(_ARTICLES_REMEMBERED)(self._encode_article)
 
+    def set_blend(self, blend: dict[str, list[float]]) -> None:
+        """Per score: weights for the encoder's and the n-grams' evidence, and an offset."""
+        self._blend = np.array([blend[name] for name in self.score_names], np.float32)
+
     def scores(self, text: str, title: str | None, threads: int = 1) -> dict[str, float]:
         evidence = self.evidence(text, title, threads)
-        blend = np.array(
-            [self.blend[name] for name in self.score_names[: len(evidence)]], np.float32
-        )
+        blend = self._blend[: len(evidence)]
         logits = (evidence * blend[:, :2]).sum(1) + blend[:, 2]
         return dict(zip(self.score_names, sigmoid(logits).tolist(), strict=False))
 

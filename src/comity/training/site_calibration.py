@@ -64,13 +64,14 @@ def calibrate(
     assert model
     # The steps below change only what is made of the evidence, so each comment is read once.
     model.evidence = cache(model.evidence)  # type: ignore[method-assign]
-    model.blend = settings["blend"] = _blends(model, validation, training)
+    settings["blend"] = _blends(model, validation, training)
 
     decisions = [c.labels[REJECT] for c in training + validation + proof if REJECT in c.labels]
     file_share = float(np.mean(decisions)) if decisions else 0.5
     odds_factor = _odds(options.reject_share or file_share) / _odds(file_share)
     if decisions:
         settings["blend"][REJECT][2] += math.log(odds_factor)
+    model.set_blend(settings["blend"])
 
     guide, proven = judge(moderator, validation), judge(moderator, proof)
     for label in labels:
