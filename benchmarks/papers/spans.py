@@ -158,7 +158,7 @@ def _by_word(comment: MarkedText, chances: np.ndarray, toxicity: float = 1.0) ->
     """A prediction whose tokens are the words."""
     text = clean(comment.text)
     words = word_bounds(text.text)
-    tokens = Tokens(text.text, [0] * len(words), words, np.arange(len(words)))
+    tokens = Tokens(text.text, [0] * len(words), words, np.arange(len(words)), np.array(words))
     return Prediction(text, tokens, logit(chances.clip(1e-6, 1 - 1e-6)), comment.offsets, toxicity)
 
 

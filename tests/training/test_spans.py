@@ -102,7 +102,8 @@ def test_rows_with_one_text_are_its_raters(tmp_path, tiny_encoder):
 def test_decoding_follows_the_strongest_word_where_no_threshold_fits():
     def prediction(scores, gold):
         text = clean("aa bb cc")
-        tokens = Tokens(text.text, [0] * 3, word_bounds(text.text), np.arange(3))
+        words = word_bounds(text.text)
+        tokens = Tokens(text.text, [0] * 3, words, np.arange(3), np.array(words))
         return Prediction(text, tokens, logit(np.array(scores)), frozenset(gold))
 
     predictions = [

@@ -21,6 +21,11 @@ class Tokens:
     ids: list[int]
     words: list[tuple[int, int]]
     word_of: Ints
+    offsets: Ints
+
+    def text_of(self, window: slice) -> str:
+        offsets = self.offsets[window]
+        return self.text[offsets[0, 0] : offsets[-1, 1]] if len(offsets) else ""
 
     def per_token(self, per_word: Floats) -> Floats:
         """Give each token its word's values, and zeros to tokens outside words."""
@@ -58,9 +63,8 @@ class TextEncoder:
         bounds = np.array([*words, (len(text), len(text) + 1)], np.int64)
         offsets = np.array(encoding.offsets, np.int64).reshape(-1, 2)
         nearest = np.searchsorted(bounds[:, 1], offsets[:, 0], side="right")
-        return Tokens(
-            text, encoding.ids, words, np.where(bounds[nearest, 0] < offsets[:, 1], nearest, -1)
-        )
+        word_of = np.where(bounds[nearest, 0] < offsets[:, 1], nearest, -1)
+        return Tokens(text, encoding.ids, words, word_of, offsets)
 
     def windows(self, length: int) -> list[slice]:
         """Evenly spaced windows over `length` tokens that overlap by a quarter or more."""

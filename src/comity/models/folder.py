@@ -10,8 +10,10 @@ from tokenizers import Tokenizer
 
 from comity.errors import InputError, ModelError
 from comity.models.encoding import TextEncoder
+from comity.models.ngrams import NGRAMS_FILE
 
-FORMAT_VERSION = 2
+# Format 3 adds n-grams to a tagger. Other folders keep format 2, which more releases can open.
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).with_name("bundled")
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
@@ -77,7 +79,8 @@ def write_config(path: Path, name: str, kind: str, settings: dict[str, Any]) -> 
     }
     # An adapted encoder's config is shared with transformers, which wrote it first.
     config = json.loads((path / CONFIG).read_bytes()) if (path / CONFIG).exists() else {}
-    config |= {_VERSION_KEY: FORMAT_VERSION, "name": name, "kind": kind}
+    version = FORMAT_VERSION if kind == "tagger" and NGRAMS_FILE in files else 2
+    config |= {_VERSION_KEY: version, "name": name, "kind": kind}
     config |= {"settings": settings, "files": files}
     (path / CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
 

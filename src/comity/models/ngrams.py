@@ -1,11 +1,13 @@
-"""Hashed character n-grams: a second opinion beside a site model's encoder."""
+"""Hashed character n-grams: a second opinion beside an encoder."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from comity.models.encoding import Floats, Ints
 
+NGRAMS_FILE = "ngrams.npz"
 BUCKET_BITS = 19
 _LONGEST = 5
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -44,3 +46,26 @@ class NgramVector:
         places = np.searchsorted(self.buckets, other.buckets).clip(max=len(self.buckets) - 1)
         shared = self.buckets[places] == other.buckets
         return float(self.values[places[shared]] @ other.values[shared])
+
+
+@dataclass(frozen=True)
+class NgramModel:
+    """Judges toxicity by spelling alone, and so knows rare words that a small encoder does not."""
+
+    idf: Floats
+    weights: Floats
+
+    @classmethod
+    def load(cls, folder: Path) -> "NgramModel | None":
+        if not (folder / NGRAMS_FILE).exists():
+            return None
+        with np.load(folder / NGRAMS_FILE, allow_pickle=False) as arrays:
+            return cls(arrays["idf"].astype(np.float32), arrays["weights"].astype(np.float32))
+
+    def save(self, folder: Path) -> None:
+        idf, weights = self.idf.astype(np.float16), self.weights.astype(np.float16)
+        np.savez_compressed(folder / NGRAMS_FILE, idf=idf, weights=weights)
+
+    def features(self, text: str, tokens: int) -> Floats:
+        """The text's logit, as a feature of each of its `tokens`."""
+        return np.full((tokens, 1), NgramVector.of(text, self.idf).logits(self.weights), np.float32)

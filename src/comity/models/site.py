@@ -8,14 +8,13 @@ import numpy as np
 from comity.models.encoding import Floats, TextEncoder
 from comity.models.folder import GRAPH, ModelFolder
 from comity.models.graph import Graph
-from comity.models.ngrams import NgramVector
+from comity.models.ngrams import NGRAMS_FILE, NgramVector
 from comity.models.spans import sigmoid
 from comity.parallel import ordered_map
 from comity.results import OFF_TOPIC
 from comity.text.cleaning import clean
 from comity.text.identity import text_hash
 
-NGRAMS_FILE = "ngrams.npz"
 TRAINED_ON_FILE = "trained_on.npy"
 
 _TITLE_TOKENS = 64

@@ -7,6 +7,7 @@ import numpy as np
 from comity.models.encoding import Floats, Tokens
 from comity.models.folder import GRAPH, ModelFolder
 from comity.models.graph import Graph
+from comity.models.ngrams import NgramModel
 from comity.models.spans import SpanRule, sigmoid
 from comity.models.word_features import WordFeatures
 from comity.parallel import ordered_map
@@ -25,6 +26,7 @@ class Tagger:
         self.rule = SpanRule(**folder.settings["spans"])
         self._encoder = folder.text_encoder()
         self._features = WordFeatures.load(folder.path)
+        self._ngrams = NgramModel.load(folder.path)
         self._graph = Graph(folder.path / GRAPH)
 
     def tag(self, text: str, threads: int = 1) -> Tagging:
@@ -35,6 +37,9 @@ class Tagger:
 
         def run(window: slice) -> dict[str, Floats]:
             ids = np.array(self._encoder.framed(tokens.ids[window]), np.int64)
+            if self._ngrams:
+                opinion = self._ngrams.features(tokens.text_of(window), len(ids))
+                return self._graph.run(ids=ids, features=opinion)
             if self._features.size:
                 return self._graph.run(ids=ids, features=self._encoder.padded(features[window]))
             return self._graph.run(ids=ids)

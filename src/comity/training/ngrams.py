@@ -10,8 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from comity.evaluation.metrics import Truth
 from comity.models.encoding import Floats
-from comity.models.ngrams import BUCKET_BITS, NgramVector, ngram_counts
-from comity.models.site import NGRAMS_FILE
+from comity.models.ngrams import BUCKET_BITS, NGRAMS_FILE, NgramVector, ngram_counts
 
 # At about 1,300 n-grams in a comment and its title, this bounds the memory at 3 GB.
 _MOST_COMMENTS = 100_000
@@ -26,15 +25,12 @@ def write_ngram_model(
     """One logistic regression per label on comment and title; with `learn` off, weights of zero."""
     rows = np.random.default_rng(0).permutation(len(texts))[:_MOST_COMMENTS]
     texts, titles, targets = [texts[n] for n in rows], [titles[n] for n in rows], targets[rows]
-    documents = np.zeros(2**BUCKET_BITS, np.float32)
-    for text in texts:
-        documents[ngram_counts(text)[0]] += 1
-    idf = np.log((1 + len(texts)) / (1 + documents)) + 1
+    idf = inverse_frequencies(texts)
     weights = np.zeros((2 * len(idf), targets.shape[1]), np.float16)
     own, title_weights = np.split(weights, 2)
     usual_title = np.zeros(targets.shape[1], np.float32)
     if learn:
-        matrix = _matrix(texts, titles, idf)
+        matrix = ngram_matrix(texts, titles, idf)
         known = np.flatnonzero(np.bincount(matrix.indices) >= 2)
         matrix = matrix[:, known]
         for label, column in enumerate(targets.T):
@@ -49,6 +45,14 @@ def write_ngram_model(
         title_weights=title_weights * _TITLE_SCALE,
         usual_title=usual_title,
     )
+
+
+def inverse_frequencies(texts: Sequence[str]) -> Floats:
+    documents = np.zeros(2**BUCKET_BITS, np.float32)
+    for text in texts:
+        documents[ngram_counts(text)[0]] += 1
+    idf: Floats = np.log((1 + len(texts)) / (1 + documents)) + 1
+    return idf
 
 
 def _weights(matrix: csr_array, truth: Truth) -> Floats:
@@ -67,7 +71,7 @@ def _weights(matrix: csr_array, truth: Truth) -> Floats:
     return weights
 
 
-def _matrix(texts: Sequence[str], titles: Sequence[str], idf: Floats) -> csr_array:
+def ngram_matrix(texts: Sequence[str], titles: Sequence[str], idf: Floats) -> csr_array:
     """A row per comment: its buckets, then its title's."""
     title_vector = lru_cache(1_000)(partial(NgramVector.of, idf=idf))
     values, buckets = [], []

@@ -37,6 +37,11 @@ class TaggerExample:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def inputs(self) -> dict[str, np.ndarray]:
+        """What an exported graph takes."""
+        ids = {"ids": np.array(self.ids, np.int64)}
+        return {**ids, "features": self.features} if self.features.size else ids
+
 
 def token_targets(text: MappedText, tokens: Tokens, per_character: Floats) -> Floats:
     """Each word's mean target over its characters in the original text, given to its tokens."""
@@ -119,9 +124,5 @@ class TaggerTask(Task[TaggerExample]):
         return loss
 
     def export(self, folder: Path, samples: Sequence[TaggerExample], int8: bool = True) -> Drift:
-        inputs = [
-            {"ids": np.array(sample.ids, np.int64)}
-            | ({"features": sample.features} if sample.features.size else {})
-            for sample in samples
-        ]
+        inputs = [sample.inputs() for sample in samples]
         return export_graph(self, self.logits, inputs, folder / GRAPH, int8=int8)
