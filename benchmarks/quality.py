@@ -8,15 +8,15 @@ import numpy as np
 from scipy.special import expit
 
 import comity
-from benchmarks.common import WORK, arguments, print_table
+from benchmarks.common import arguments, print_table
 from benchmarks.labelled_sets import Labelled, forums, tweets, wordings
+from benchmarks.toxic_bert import remembered_logits
 from comity.evaluation.metrics import auc, estimate, f1, macro_f1
 from comity.evaluation.spans import span_figures
 from comity.files.marked import read_marked
 from comity.files.table import open_table
 from comity.results import ATTRIBUTES
 from comity.scoring.policy import DEFAULT_REVIEW_ABOVE
-from recipes.bundled.inference import english_logits
 from recipes.bundled.sources import perspective, table
 
 Rows = Iterator[tuple[object, ...]]
@@ -37,8 +37,7 @@ class Judged:
         return np.array([result.scores.get(attribute, 0) for result in self.results])
 
     def toxic_bert(self, attribute: str = "toxicity") -> np.ndarray:
-        WORK.mkdir(parents=True, exist_ok=True)
-        logits = english_logits(self.texts, WORK / "toxic-bert.jsonl")
+        logits = remembered_logits(self.texts)
         return expit([logits[text][ATTRIBUTES.index(attribute)] for text in self.texts])
 
     def profanity_check(self) -> np.ndarray:

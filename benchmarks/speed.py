@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 import torch
 from profanity_check import predict_prob
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import comity
+from benchmarks import toxic_bert
 from benchmarks.common import COMITY, arguments, news_comments, print_table, seconds
-from comity.parallel import allowed_cores, batched
+from comity.parallel import allowed_cores
 from recipes.bundled.sources import table
 
 _BATCH_SIZES = (4, 8, 16, 32)
@@ -21,15 +21,7 @@ _BATCH_SIZES = (4, 8, 16, 32)
 def detoxify_seconds(texts: list[str]) -> tuple[float, int]:
     """The time in length-sorted batches of the size that did best on a sample."""
     torch.set_num_threads(allowed_cores())
-    tokenizer = AutoTokenizer.from_pretrained("unitary/toxic-bert")
-    model = AutoModelForSequenceClassification.from_pretrained("unitary/toxic-bert")
-
-    @torch.inference_mode()
-    def score(texts: list[str], size: int) -> None:
-        ids = sorted(tokenizer(texts, truncation=True)["input_ids"], key=len)
-        for batch in batched(ids, size):
-            model(**tokenizer.pad({"input_ids": batch}, return_tensors="pt"))
-
+    tokenizer, score = toxic_bert.tokenizer(), toxic_bert.logits
     # Neighbours in length, which are padded as little as the whole set will be.
     sample = sorted(texts, key=lambda text: len(tokenizer.tokenize(text)))[len(texts) // 2 :][:64]
     score(sample[:16], 8)

@@ -7,9 +7,11 @@ from comity.files.atomic import whole_folder
 from comity.models.folder import BUNDLED, CARD
 from recipes.bundled.export import write_model
 from recipes.bundled.first_round import first_round
+from recipes.bundled.graded_rows import graded_rows
 from recipes.bundled.scale import match_perspective
 from recipes.bundled.second_round import second_round
 from recipes.bundled.sources import table
+from recipes.bundled.vocabulary import write_common_words
 
 
 def main() -> None:
@@ -23,12 +25,14 @@ def main() -> None:
 
     excluded = [row["test_case"] for row in table(arguments.hatecheck)]
     first = first_round(data, excluded, work)
-    task, encoder, validation = second_round(first, data, excluded, work)
-    match_perspective(task, encoder, data)
+    rows = graded_rows(first, data, excluded, work)
+    write_common_words(rows)
+    student = second_round(first, rows, work)
+    match_perspective(student, data)
     card = (BUNDLED / CARD).read_bytes()
     with whole_folder(BUNDLED) as draft:
         (draft / CARD).write_bytes(card)
-        write_model(draft, task, encoder, validation, data)
+        write_model(draft, student, data)
 
 
 if __name__ == "__main__":

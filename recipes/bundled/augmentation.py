@@ -20,10 +20,11 @@ def surrounded(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
         civil = [
             row for row in short if row.labels["toxicity"] < 0.12 and row.source != "contrasts"
         ]
+        pointed = [row for row in short if 0.12 <= row.labels["toxicity"] < CIVIL_BELOW]
         toxic = [row for row in short if row.labels["toxicity"] > 0.78 and row.spans]
         contrasts = [row for row in short if row.source == "contrasts"]
         for _ in range(int(count * share)):
-            core = rng.choice(rng.choice([civil, toxic, contrasts]))
+            core = rng.choice(rng.choice([civil, pointed, toxic, contrasts]))
             around = [row.text for row in rng.choices(civil, k=rng.choice([1, 1, 1, 2, 3, 5]))]
             style = rng.random()
             if style < 0.1:

@@ -20,8 +20,10 @@ TARGETS = {
     "hateful_threat": (0.96, 0.88, 0.55, 0.30, 0.94, 0.94),
     "prejudice": (0.80, 0.25, 0.50, 0.12, 0.05, 0.84),
     "rude": (0.70, 0.10, 0.66, 0.12, 0.03, 0.05),
+    "snide": (0.45, 0.05, 0.36, 0.06, 0.02, 0.05),
     "sharp": (0.24, 0.03, 0.13, 0.04, 0.02, 0.03),
     "mention": (0.22, 0.03, 0.15, 0.10, 0.02, 0.03),
+    "critical": (0.11, 0.02, 0.05, 0.02, 0.02, 0.03),
     "civil": (0.04, 0.02, 0.02, 0.02, 0.02, 0.03),
 }
 _ABUSIVE_WORDS = {
@@ -32,6 +34,7 @@ _ABUSIVE_WORDS = {
 }
 # Abuse only in the right sentence, so not to be marked wherever they stand.
 _AMBIGUOUS = {"pack", "ratte", "ratten", "zecke", "zecken", "pfeife", "pfeifen", "lappen", "kasper"}
+_LOOKALIKE_FILES = ("lookalikes", "negation")
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,10 @@ def written_rows() -> list[Row]:
             # Raters agree less on the words of a put-down than on those of an insult.
             text, spans = _unbracket(sentence, 0.6 if kind in ("rude", "prejudice") else 0.9)
             labels = dict(zip(ATTRIBUTES, TARGETS[kind], strict=True))
-            is_unmarked = not spans and labels["toxicity"] > 0.5
-            rows.append(Row(text, "written", path.name[:2], labels, None if is_unmarked else spans))
+            is_unmarked = not spans and labels["toxicity"] > 0.4
+            needs_context = kind in ("mention", "threat") or path.stem[3:] in _LOOKALIKE_FILES
+            source = "lookalikes" if needs_context else "written"
+            rows.append(Row(text, source, path.name[:2], labels, None if is_unmarked else spans))
     return rows
 
 

@@ -8,7 +8,7 @@ import torch
 
 from comity.files.marked import read_marked
 from comity.files.table import open_table
-from comity.models.encoding import TextEncoder
+from comity.models.encoding import Floats
 from comity.models.folder import GRAPH, TOKENIZER, ModelFolder, write_config
 from comity.models.graph import Graph
 from comity.models.spans import SpanRule, sigmoid
@@ -17,33 +17,37 @@ from comity.results import ATTRIBUTES
 from comity.training.export import Drift
 from comity.training.span_rules import mean_f1, with_best_threshold
 from comity.training.spans import exported_predictions
-from comity.training.tagger import TaggerExample, TaggerTask
+from recipes.bundled.student import Student
 
 _SCORING_WINDOW = 128
 _SPAN_RULE = SpanRule(civil_below=0.5, always_explain=True)
 
 
-def write_model(
-    folder: Path, task: TaggerTask, encoder: TextEncoder, samples: list[TaggerExample], data: Path
-) -> None:
+def write_model(folder: Path, student: Student, data: Path) -> None:
     """The span threshold is the best on SemEval's trial set."""
     with open_table(data / "toxic-spans/tsd_trial.csv") as file:
         trial = read_marked(file)
-    encoder.tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    drift = task.export(folder, samples)
+    student.encoder.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    if student.ngrams:
+        student.ngrams.save(folder)
+    drift = student.task.export(folder, student.validation)
     settings = {"window": _SCORING_WINDOW, "attributes": ATTRIBUTES, "spans": asdict(_SPAN_RULE)}
     predictions = exported_predictions(Tagger(ModelFolder(folder, "", "tagger", settings)), trial)
     rule = with_best_threshold(_SPAN_RULE, predictions)
     write_config(folder, "comity-base", "tagger", settings | {"spans": asdict(rule)})
     print(f"Span F1 on trial: {mean_f1(rule, predictions):.4f}")
     print(f"Drift of a text's worst word or score: {drift}")
-    print(f"Drift of its worst score: {_score_drift(task, Graph(folder / GRAPH), samples[1::3])}")
+    moved = _score_movements(student, Graph(folder / GRAPH))
+    print(f"Drift of its worst score: {Drift.of(moved.max(1).tolist())}")
+    print(f"Drift of any one score: {Drift.of(moved.flatten().tolist())}")
 
 
-def _score_drift(task: TaggerTask, graph: Graph, samples: list[TaggerExample]) -> Drift:
+def _score_movements(student: Student, graph: Graph) -> Floats:
+    """How far int8 moves each score of the validation examples, a row for each."""
     moved = []
-    for ids in (np.array(sample.ids) for sample in samples):
+    for inputs in (sample.inputs() for sample in student.validation[1::3]):
         with torch.no_grad():
-            trained = task.logits(torch.tensor(ids)[None])["attribute_logits"][0].numpy()
-        moved.append(abs(sigmoid(trained) - sigmoid(graph.run(ids=ids)["attribute_logits"])).max())
-    return Drift.of(moved)
+            outputs = student.task.logits(**{n: torch.tensor(v)[None] for n, v in inputs.items()})
+        trained = sigmoid(outputs["attribute_logits"][0].numpy())
+        moved.append(abs(trained - sigmoid(graph.run(**inputs)["attribute_logits"])))
+    return np.array(moved)

@@ -1,6 +1,7 @@
 """Large teachers label a part of the data, and the encoder learns it at its full width."""
 
 import json
+import random
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -8,7 +9,6 @@ import torch
 
 from comity.files.atomic import whole_folder
 from comity.models.folder import ModelFolder
-from comity.results import ATTRIBUTES
 from comity.training.checkpoints import load_state, save_state
 from comity.training.encoders import load_pretrained
 from comity.training.loop import Schedule
@@ -16,11 +16,12 @@ from recipes.bundled.export import write_model
 from recipes.bundled.sources import Limits, Row, read_sources
 from recipes.bundled.student import (
     TRAINING_WINDOW,
+    Student,
     StudentTask,
     examples,
+    is_validation,
     train_student,
     training_rows,
-    validation_examples,
 )
 from recipes.bundled.teaching import teach
 from recipes.bundled.vocabulary import ENCODER, cut, small_encoder, write_common_words
@@ -64,7 +65,7 @@ def first_round(data: Path, excluded: list[str], work: Path) -> FirstRound:
         _train(data, excluded, work, folder)
     weights = load_state(folder / _FLOAT_WEIGHTS)
     embeddings = weights["encoder.embeddings.word_embeddings.weight"]
-    task = StudentTask(cut(load_pretrained(ENCODER).model, embeddings), attributes=len(ATTRIBUTES))
+    task = StudentTask(cut(load_pretrained(ENCODER).model, embeddings))
     task.load_state_dict(weights)
     rows = [Row(**row) for row in json.loads((folder / _TAUGHT_ROWS).read_bytes())]
     return FirstRound(task, ModelFolder.open(folder), rows)
@@ -73,15 +74,15 @@ def first_round(data: Path, excluded: list[str], work: Path) -> FirstRound:
 def _train(data: Path, excluded: list[str], work: Path, folder: Path) -> None:
     rows = teach(read_sources(data, excluded, _LIMITS), work)
     write_common_words(rows)
-    training = training_rows(rows, _REPEATS)
+    training = training_rows(rows, _REPEATS, random.Random(0))
 
     torch.manual_seed(0)
     pretrained = small_encoder([row.text for row in training])
     encoder = pretrained.text_encoder(TRAINING_WINDOW)
-    task = StudentTask(pretrained.model, attributes=len(ATTRIBUTES))
-    validation = validation_examples(rows, encoder)
+    task = StudentTask(pretrained.model)
+    validation = examples(list(filter(is_validation, rows)), encoder)
     train_student(task, examples(training, encoder), validation, _SCHEDULE, work / "first.pt")
     with whole_folder(folder) as draft:
-        write_model(draft, task, encoder, validation, data)
+        write_model(draft, Student(task, encoder, validation), data)
         save_state(draft / _FLOAT_WEIGHTS, task.state_dict())
         (draft / _TAUGHT_ROWS).write_text(json.dumps(list(map(asdict, rows))))

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch
-from rich.progress import track
-from transformers import AutoModelForSeq2SeqLM, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-ENGLISH_TEACHER = "unitary/toxic-bert"
+from comity.terminal import progress_bar
+
 TRANSLATOR = "google-t5/t5-small"
 
 
@@ -27,32 +26,12 @@ def cached_map(
         if not batches or len(batches[-1]) * (len(text) + 20) > characters:
             batches.append([])
         batches[-1].append(text)
-    with cache.open("a", encoding="utf-8") as file:
-        for batch in track(batches, description=cache.stem):
+    with cache.open("a", encoding="utf-8") as file, progress_bar() as bar:
+        for batch in bar.track(batches, description=cache.stem):
             for text, answer in zip(batch, function(batch), strict=True):
                 answers[text] = answer
                 print(json.dumps([text, answer]), file=file)
     return answers
-
-
-def english_logits(texts: list[str], cache: Path) -> dict[str, list[float]]:
-    """toxic-bert's six logits, in the order of `comity.results.ATTRIBUTES`."""
-    tokenizer = AutoTokenizer.from_pretrained(ENGLISH_TEACHER)
-    model = AutoModelForSequenceClassification.from_pretrained(ENGLISH_TEACHER)
-    names = ("toxic", "severe_toxic", "insult", "obscene", "threat", "identity_hate")
-    order = [model.config.label2id[name] for name in names]
-
-    @torch.inference_mode()
-    def predict(chunk: list[str]) -> list[Any]:
-        ids = tokenizer(chunk, truncation=True)["input_ids"]
-        logits = torch.zeros(len(chunk), len(order))
-        by_tokens = torch.tensor([len(row) for row in ids]).argsort()
-        for rows in by_tokens.tensor_split(min(len(chunk), 12)):
-            inputs = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="pt")
-            logits[rows] = model(**inputs).logits[:, order].float()
-        return logits.tolist()
-
-    return cached_map(predict, texts, cache, characters=40_000)
 
 
 def german_translations(texts: list[str], cache: Path) -> dict[str, str]:

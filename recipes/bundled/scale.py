@@ -6,20 +6,19 @@ import numpy as np
 import torch
 from scipy.special import logit
 
-from comity.models.encoding import TextEncoder
 from comity.results import ATTRIBUTES
-from comity.training.tagger import TaggerTask
 from recipes.bundled.sources import perspective
-from recipes.bundled.student import examples
+from recipes.bundled.student import Student, examples
 
 _THRESHOLDS = np.array([0.7, 0.8, 0.9])
 # The rarer attributes have too few high scores to justify more.
 _MOST_STRETCH = 1.4
 
 
-def match_perspective(task: TaggerTask, encoder: TextEncoder, data: Path) -> None:
+def match_perspective(student: Student, data: Path) -> None:
     """About as many comments then pass the usual thresholds as do with Perspective."""
-    rows = examples(perspective(data, held_out=False), encoder)
+    task = student.task
+    rows = examples(perspective(data, held_out=False), student.encoder, student.ngrams)
     ours = torch.stack(task.predict(rows, lambda b: task.batch_logits(b)["attribute_logits"]))
     theirs = np.array([row.attribute_targets for row in rows])
     for index, name in enumerate(ATTRIBUTES):
@@ -28,4 +27,5 @@ def match_perspective(task: TaggerTask, encoder: TextEncoder, data: Path) -> Non
         stretch = float(np.clip(logit(_THRESHOLDS).sum() / reached.sum(), 1, _MOST_STRETCH))
         task.attribute_head.weight.data[index] *= stretch
         task.attribute_head.bias.data[index] *= stretch
+        task.ngram_shares[index] *= stretch
         print(f"{name}: stretched by {stretch:.2f}")

@@ -1,77 +1,66 @@
-"""The first round's model is narrowed, and learns from much more of the data."""
+"""The first round's model is narrowed, and learns what an n-gram model gets wrong."""
 
 import random
+import zlib
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
+from scipy.special import logit
 
 from comity.models.encoding import TextEncoder
-from comity.models.tagger import Tagger
 from comity.training.loop import Schedule
 from comity.training.tagger import TaggerExample
 from recipes.bundled.augmentation import shortened
-from recipes.bundled.contrasts import written_rows
 from recipes.bundled.first_round import FirstRound
+from recipes.bundled.ngram_model import fit_ngrams
 from recipes.bundled.pruning import prune
-from recipes.bundled.sources import Limits, Row, fingerprint, read_sources
+from recipes.bundled.sources import Row, fingerprint
 from recipes.bundled.student import (
     TRAINING_WINDOW,
-    StudentTask,
+    Student,
     examples,
+    is_training,
+    is_validation,
     train_student,
     training_rows,
-    validation_examples,
 )
-from recipes.bundled.teaching import consistent, teach_again
-from recipes.bundled.vocabulary import write_common_words
 
 # Of 1,536 and 12 in each layer.
-_NEURONS, _HEADS = 768, 8
+_NEURONS, _HEADS = 896, 8
 _PRUNING_SAMPLES = 1_500
-# Rows beyond the first round's.
-_MORE: Limits = {
-    "sentences": (5_000, 240),
-    "perspective": (None, 700),
-    "jigsaw": (1_000, 500),
-    "talk_pages": (2_000, 500),
-    "dynahate": (None, 250),
-    "mhs": (3_000, 200),
-    "edos": (2_000, 150),
-    "gahd": (None, 300),
-}
 _REPEATS = {
-    "news": 1.7,
-    "perspective": 2,
-    "translated": 0.5,
-    "germeval": 3,
-    "gahd": 1.3,
-    "written": 3,
+    "news": 3.2,
+    "sentences": 2.1,
+    "perspective": 2.6,
+    "jigsaw": 1.3,
+    "talk_pages": 1.4,
+    "surge": 2.6,
+    "convabuse": 2.2,
+    "edos": 1.5,
+    "dynahate": 1.6,
+    "germeval": 3.4,
+    "gmhp7k": 3,
+    "gahd": 1.6,
+    "translated": 1.3,
+    "written": 2.5,
+    "lookalikes": 4,
 }
-_SHORTENED = ("news", "germeval", "written")
-_SCHEDULE = Schedule(epochs=1, batch_size=32, learning_rate=1.5e-4, checks_per_epoch=5, patience=5)
+_MADE_UP = 2.2
+_FOLDS = 4
+_HIDDEN_SHARE = 0.8
+_SHORTENED = ("news", "germeval", "gmhp7k", "written")
+_SCHEDULE = Schedule(epochs=1, batch_size=48, learning_rate=1.8e-4, checks_per_epoch=8, patience=8)
 
 
-def second_round(
-    first: FirstRound, data: Path, excluded: list[str], work: Path
-) -> tuple[StudentTask, TextEncoder, list[TaggerExample]]:
-    """The final model, its tokenizer and the validation examples."""
-    more = read_sources(data, excluded + [row.text for row in first.rows], _MORE)
-    banned = set(map(fingerprint, excluded))
-    rows = [
-        *map(_graded, first.rows),
-        *teach_again(more, Tagger(first.export), work),
-        *(row for row in written_rows() if fingerprint(row.text) not in banned),
-    ]
+def second_round(first: FirstRound, rows: list[Row], work: Path) -> Student:
     encoder = TextEncoder(first.export.text_encoder().tokenizer, TRAINING_WINDOW)
-    write_common_words(rows)
     rng = random.Random(0)
-    varied = [
-        shortened(row, rng) if row.source in _SHORTENED and rng.random() < 0.6 else row
-        for row in training_rows(rows, _REPEATS)
-    ]
-    training = examples(varied, encoder)
-    validation = validation_examples(rows, encoder)
+    learnt = list(filter(is_training, rows))
+    training = _training_examples(learnt, encoder, rng)
+    ngrams = fit_ngrams(learnt)
+    validation = examples(list(filter(is_validation, rows)), encoder, ngrams)
 
     task = first.task
     sample = rng.sample(training, _PRUNING_SAMPLES)
@@ -82,16 +71,43 @@ def second_round(
         lambda: task.predict(sample, lambda batch: task.batch_logits(batch)["attribute_logits"]),
     )
     train_student(task, training, validation, _SCHEDULE, work / "second.pt")
-    return task, encoder, validation
+    return Student(task, encoder, validation, ngrams)
 
 
-def _graded(row: Row) -> Row:
-    """Of the news comments, all toxic, those are worse whose raters agree on a word."""
-    if row.source != "news":
-        return row
-    shares = np.zeros(len(row.text))
-    for start, end, share in row.spans or []:
-        shares[start:end] += share
-    agreed = 0.45 + 0.5 * min(shares.max(), 1)
-    toxicity = (row.labels["toxicity"] + 2 * agreed) / 3
-    return replace(row, labels=consistent(row.labels, toxicity))
+def _training_examples(
+    rows: list[Row], encoder: TextEncoder, rng: random.Random
+) -> list[TaggerExample]:
+    """Each with the opinion of n-grams that never saw it, as they will not have seen a user's."""
+    folds = [zlib.adler32(fingerprint(row.text).encode()) % _FOLDS for row in rows]
+    made = []
+    for fold in range(_FOLDS):
+        own = [row for row, number in zip(rows, folds, strict=True) if number == fold]
+        others = [row for row, number in zip(rows, folds, strict=True) if number != fold]
+        varied = [
+            shortened(row, rng) if row.source in _SHORTENED and rng.random() < 0.6 else row
+            for row in training_rows(own, _REPEATS, rng, _MADE_UP / _FOLDS)
+        ]
+        ngrams = fit_ngrams(others)
+        made += _errors_hidden(examples(list(filter(_is_ordinary_german, varied)), encoder, ngrams))
+        made += examples(list(filterfalse(_is_ordinary_german, varied)), encoder, ngrams)
+    return made
+
+
+def _is_ordinary_german(row: Row) -> bool:
+    """A comment as people write them, rather than a trap for a word-based model."""
+    return row.language == "de" and row.source in ("germeval", "gmhp7k", "translated", "written")
+
+
+def _errors_hidden(made: list[TaggerExample]) -> list[TaggerExample]:
+    """Move the n-grams' opinion towards their usual one for such toxicity.
+
+    The encoder then forms an opinion of its own, and two opinions rank German comments better
+    than one that has learnt to undo the other.
+    """
+    truth = logit(np.clip([example.attribute_targets[0] for example in made], 0.02, 0.98))
+    opinions = np.array([example.features[0, 0] for example in made])
+    errors = opinions - np.polyval(np.polyfit(truth, opinions, 1), truth)
+    return [
+        replace(example, features=example.features - _HIDDEN_SHARE * error)
+        for example, error in zip(made, errors.tolist(), strict=True)
+    ]

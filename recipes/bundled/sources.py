@@ -41,6 +41,11 @@ def fingerprint(text: str) -> str:
     return re.sub(r"@\w+|\|LBR\||\W", "", text).lower()
 
 
+def without_markup(text: str) -> str:
+    """Tweets' mentions and links are no evidence in a forum."""
+    return re.sub(r"@\w+|\|LBR\||http\S+|\[USER\]|\[?URL\]?|#|\bRT\b", "", text)
+
+
 def is_held_out(text: str, percent: int = 10) -> bool:
     """A stable validation split that keeps copies of a text on one side."""
     return zlib.crc32(fingerprint(text).encode()) % 100 < percent

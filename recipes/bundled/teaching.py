@@ -13,8 +13,9 @@ from comity.parallel import allowed_cores, ordered_map
 from comity.results import ATTRIBUTES
 from comity.text.cleaning import clean
 from recipes.bundled.contrasts import TARGETS, Phrases
+from recipes.bundled.english_teacher import teacher_logits
 from recipes.bundled.german_teacher import offence_logits
-from recipes.bundled.inference import cached_map, english_logits, german_translations
+from recipes.bundled.inference import cached_map, german_translations
 from recipes.bundled.sources import Row, is_held_out
 
 Scores = dict[str, float]
@@ -26,7 +27,7 @@ _TRANSLATED = {"news": 3_500, "sentences": 3_500, "jigsaw": 2_200}
 def teach(rows: list[Row], work: Path) -> list[Row]:
     """The rows and their translations, with ATTRIBUTES as labels; NaN where nobody knows."""
     english = [row for row in rows if row.language == "en"]
-    logits = english_logits([r.text for r in english if _needs_teacher(r)], work / "english.jsonl")
+    logits = teacher_logits([row.text for row in english if _needs_teacher(row)], work)
     slope, offset = _perspective_scale([r for r in rows if r.source == "perspective"], logits)
     taught = _english_rows(english, {t: expit(slope * z + offset) for t, z in logits.items()})
 
@@ -202,3 +203,8 @@ def consistent(scores: Scores, toxicity: float) -> Scores:
     """No kind of toxicity is likelier than toxicity itself."""
     capped = {name: float(np.minimum(score, toxicity)) for name, score in scores.items()}
     return capped | {"toxicity": toxicity}
+
+
+def is_labelled_hateful(row: Row) -> bool:
+    """Whether a taught row is one of the hateful posts in the two sets that have others too."""
+    return row.source in ("mhs", "edos") and row.labels["identity_attack"] >= 0.7

@@ -15,8 +15,8 @@ from transformers import PreTrainedTokenizerFast
 from comity.text.words import COMMON_WORDS_FILE, common_words
 from comity.training.encoders import Pretrained, load_pretrained
 from recipes.bundled.contrasts import Phrases
+from recipes.bundled.english_teacher import MODEL as ENGLISH_TEACHER
 from recipes.bundled.german_teacher import ENCODER as GERMAN_TEACHER
-from recipes.bundled.inference import ENGLISH_TEACHER
 from recipes.bundled.sources import Row
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -39,7 +39,7 @@ def write_common_words(rows: list[Row]) -> None:
         words |= {word for word, count in counts.items() if count >= least}
         words |= Phrases.of(language).abusive_words().keys()
     for row in rows:
-        if row.source == "written":
+        if row.source in ("written", "lookalikes"):
             words |= {w for s, e, _ in row.spans or [] for w in row.text[s:e].lower().split()}
     plain = (w for w in words if re.fullmatch(r"[a-zäöüß]+", w) and not re.search(r"(.)\1\1", w))
     COMMON_WORDS_FILE.write_text("\n".join(sorted(plain)) + "\n", encoding="utf-8")
