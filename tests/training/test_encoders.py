@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 import torch
 from transformers import AutoConfig, AutoModel, BertConfig, BertModel
@@ -64,3 +65,17 @@ def test_one_large_word_vector_does_not_blur_the_others(tmp_path):
     vectors = Graph(tmp_path / "m.onnx").run(ids=ids)["logits"]
     assert abs(vectors - table.weight[ids].numpy()).max() < 0.02
     assert (tmp_path / "m.onnx").stat().st_size < 1.2 * table.weight.numel()
+
+
+def test_a_narrow_head_keeps_its_float_weights(tmp_path):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Embedding(9, 64), torch.nn.Linear(64, 64))
+    model.head = torch.nn.Linear(64, 3)
+    samples = [{"ids": np.arange(9)}]
+
+    def logits(ids):
+        return {"logits": model.head(model[:2](ids).mean(1))}
+
+    export_graph(model, logits, samples, tmp_path / "m.onnx")
+    weights = onnx.load(tmp_path / "m.onnx").graph.initializer
+    assert [w.dims for w in weights if w.data_type == w.INT8 and len(w.dims) == 2] == [[64, 64]]

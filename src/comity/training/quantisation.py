@@ -38,7 +38,8 @@ def quantise(model: onnx.ModelProto, samples: Samples, path: Path) -> None:
         model,
         path,
         op_types_to_quantize=["MatMul"],
-        nodes_to_exclude=[node.name for node in graph.node if not large & set(node.input)],
+        # Named one by one, since the quantiser renames the heads before it would exclude them.
+        nodes_to_quantize=[node.name for node in graph.node if large & set(node.input)],
         per_channel=True,
         reduce_range=True,  # 8-bit products overflow on x86 processors without VNNI
         weight_type=QuantType.QInt8,
