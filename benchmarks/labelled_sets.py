@@ -42,7 +42,7 @@ def forums(data: Path, choosing: bool) -> dict[str, Labelled]:
 def tweets(data: Path, choosing: bool) -> Labelled:
     """GermEval's test set, or the tenth of its training set that the recipe holds out."""
     rows = germeval(data / "open/germeval2018" / ("train.tsv" if choosing else "test.tsv"))
-    return [(r.text, r.labels["offence"] > 0) for r in rows if not choosing or is_held_out(r.text)]
+    return [(r.text, r.labels["toxic"] > 0) for r in rows if not choosing or is_held_out(r.text)]
 
 
 def wordings() -> list[dict[str, str]]:

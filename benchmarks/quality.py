@@ -10,7 +10,7 @@ from scipy.special import expit
 import comity
 from benchmarks.common import arguments, print_table
 from benchmarks.labelled_sets import Labelled, forums, tweets, wordings
-from benchmarks.toxic_bert import remembered_logits
+from benchmarks.toxic_bert import kept_logits
 from comity.evaluation.metrics import auc, estimate, f1, macro_f1
 from comity.evaluation.spans import span_figures
 from comity.files.marked import read_marked
@@ -37,8 +37,7 @@ class Judged:
         return np.array([result.scores.get(attribute, 0) for result in self.results])
 
     def toxic_bert(self, attribute: str = "toxicity") -> np.ndarray:
-        logits = remembered_logits(self.texts)
-        return expit([logits[text][ATTRIBUTES.index(attribute)] for text in self.texts])
+        return expit(kept_logits(self.texts))[:, ATTRIBUTES.index(attribute)]
 
     def profanity_check(self) -> np.ndarray:
         from profanity_check import predict_prob  # loads its model

@@ -3,13 +3,17 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.common import WORK
-from comity.parallel import batched
-from recipes.bundled.english_teacher import LABELS, MODEL
-from recipes.bundled.inference import cached_map
+from comity.training.batches import length_batches, pad_ids
+from comity.training.checkpoints import job_name
+
+MODEL = "unitary/toxic-bert"
+# In the order of `comity.results.ATTRIBUTES`.
+_LABELS = ("toxic", "severe_toxic", "insult", "obscene", "threat", "identity_hate")
 
 
 @cache
@@ -18,22 +22,25 @@ def tokenizer() -> Any:
 
 
 @cache
-def model() -> Any:
+def _model() -> Any:
     return AutoModelForSequenceClassification.from_pretrained(MODEL)
 
 
 @torch.inference_mode()
 def logits(texts: list[str], batch_size: int = 16) -> list[list[float]]:
     """Each text's logits in the order of `ATTRIBUTES`, computed in length-sorted batches."""
-    ids = tokenizer()(texts, truncation=True)["input_ids"]
-    order = [model().config.label2id[name] for name in LABELS]
+    model, encoded = _model(), tokenizer()(texts, truncation=True)["input_ids"]
+    order = [model.config.label2id[name] for name in _LABELS]
     found = torch.zeros(len(texts), len(order))
-    for rows in batched(sorted(range(len(ids)), key=lambda row: len(ids[row])), batch_size):
-        inputs = tokenizer().pad({"input_ids": [ids[row] for row in rows]}, return_tensors="pt")
-        found[list(rows)] = model()(**inputs).logits[:, order]
+    for rows in length_batches(list(map(len, encoded)), batch_size):
+        found[rows] = model(*pad_ids([encoded[row] for row in rows])).logits[:, order]
     return found.tolist()
 
 
-def remembered_logits(texts: list[str]) -> dict[str, list[float]]:
-    WORK.mkdir(parents=True, exist_ok=True)
-    return cached_map(logits, texts, WORK / "toxic-bert.jsonl", characters=40_000)
+def kept_logits(texts: list[str]) -> np.ndarray:
+    """The same, kept on disk for the next run."""
+    path = WORK / f"toxic-bert-{job_name(texts)}.npy"
+    if not path.exists():
+        WORK.mkdir(parents=True, exist_ok=True)
+        np.save(path, logits(texts))
+    return np.load(path)

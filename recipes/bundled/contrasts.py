@@ -44,7 +44,7 @@ class Phrases:
     patterns: dict[str, list[str]]
 
     @classmethod
-    def of(cls, language: str) -> "Phrases":
+    def of(cls, language: str) -> Phrases:
         path = Path(__file__).parent / "phrases" / f"{language}.toml"
         content = tomllib.loads(path.read_text(encoding="utf-8"))
         words = {name: re.split(r",\s*", text.strip()) for name, text in content["words"].items()}

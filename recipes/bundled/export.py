@@ -1,4 +1,4 @@
-"""Writes a trained student as a model folder."""
+"""Writes the trained model as a model folder."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -17,37 +17,36 @@ from comity.results import ATTRIBUTES
 from comity.training.export import Drift
 from comity.training.span_rules import mean_f1, with_best_threshold
 from comity.training.spans import exported_predictions
-from recipes.bundled.student import Student
+from recipes.bundled.task import Trained
 
 _SCORING_WINDOW = 128
 _SPAN_RULE = SpanRule(civil_below=0.5, always_explain=True)
 
 
-def write_model(folder: Path, student: Student, data: Path) -> None:
+def write_model(folder: Path, model: Trained, data: Path) -> None:
     """The span threshold is the best on SemEval's trial set."""
     with open_table(data / "toxic-spans/tsd_trial.csv") as file:
         trial = read_marked(file)
-    student.encoder.tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    if student.ngrams:
-        student.ngrams.save(folder)
-    drift = student.task.export(folder, student.validation)
+    model.encoder.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    model.ngrams.save(folder)
+    drift = model.task.export(folder, model.validation)
     settings = {"window": _SCORING_WINDOW, "attributes": ATTRIBUTES, "spans": asdict(_SPAN_RULE)}
     predictions = exported_predictions(Tagger(ModelFolder(folder, "", "tagger", settings)), trial)
     rule = with_best_threshold(_SPAN_RULE, predictions)
     write_config(folder, "comity-base", "tagger", settings | {"spans": asdict(rule)})
     print(f"Span F1 on trial: {mean_f1(rule, predictions):.4f}")
     print(f"Drift of a text's worst word or score: {drift}")
-    moved = _score_movements(student, Graph(folder / GRAPH))
+    moved = _score_movements(model, Graph(folder / GRAPH))
     print(f"Drift of its worst score: {Drift.of(moved.max(1).tolist())}")
     print(f"Drift of any one score: {Drift.of(moved.flatten().tolist())}")
 
 
-def _score_movements(student: Student, graph: Graph) -> Floats:
+def _score_movements(model: Trained, graph: Graph) -> Floats:
     """How far int8 moves each score of the validation examples, a row for each."""
     moved = []
-    for inputs in (sample.inputs() for sample in student.validation[1::3]):
+    for inputs in (sample.inputs() for sample in model.validation[1::3]):
         with torch.no_grad():
-            outputs = student.task.logits(**{n: torch.tensor(v)[None] for n, v in inputs.items()})
+            outputs = model.task.logits(**{n: torch.tensor(v)[None] for n, v in inputs.items()})
         trained = sigmoid(outputs["attribute_logits"][0].numpy())
         moved.append(abs(trained - sigmoid(graph.run(**inputs)["attribute_logits"])))
     return np.array(moved)

@@ -1,4 +1,4 @@
-"""Fits the n-gram model whose opinion the student builds on."""
+"""Fits the n-gram model whose opinion the encoder builds on."""
 
 import numpy as np
 from scipy.special import logit
@@ -8,7 +8,6 @@ from comity.models.ngrams import NgramModel
 from comity.text.cleaning import clean
 from comity.training.ngrams import inverse_frequencies, ngram_matrix
 from recipes.bundled.sources import Row, without_markup
-from recipes.bundled.teaching import is_labelled_hateful
 
 _PENALTY = 2.0
 _PRIOR_COUNT = 4
@@ -35,4 +34,5 @@ def fit_ngrams(rows: list[Row]) -> NgramModel:
 
 def _is_lexical(row: Row) -> bool:
     """The English hate sets would teach that identity words are abuse."""
-    return row.source not in ("dynahate", "hatexplain") and not is_labelled_hateful(row)
+    is_hateful = row.source in ("mhs", "edos") and row.labels["identity_attack"] >= 0.7
+    return row.source not in ("dynahate", "hatexplain") and not is_hateful

@@ -4,7 +4,6 @@ import ast
 import csv
 import html
 import json
-import random
 import re
 import zlib
 from collections import defaultdict
@@ -19,9 +18,8 @@ SPAN_TYPES = {
     "Threat": "threat",
     "Identity based Attack": "identity_attack",
 }
-# The most rows taken from a source, and their greatest length. A row's labels speak of all of it,
-# so long rows are not cut.
-Limits = dict[str, tuple[int | None, int]]
+# A row's labels speak of all of it, so longer rows are left out rather than cut.
+_MOST_CHARACTERS = 800
 
 
 @dataclass
@@ -64,7 +62,7 @@ def germeval(path: Path) -> list[Row]:
             "germeval",
             "de",
             {
-                "offence": float(row["coarse"] == "OFFENSE"),
+                "toxic": float(row["coarse"] == "OFFENSE"),
                 "insult": float(row["fine"] == "INSULT"),
             },
         )
@@ -97,7 +95,7 @@ def _news_comments(data: Path) -> Iterator[Row]:
             text, raters = record["text"], record["raters"]
             share = (0.5 if text in agreed else 1.0) / len(raters)
             spans = [(offset, offset + 1, 0.5) for offset in agreed.get(text, [])]
-            labels: dict[str, float] = defaultdict(float, news_toxic=1.0)
+            labels: dict[str, float] = defaultdict(float)
             for rater in raters:
                 spans += [(span["start"], span["end"], share) for span in rater["spans"]]
                 for kind in {span["type"] for span in rater["spans"]} & SPAN_TYPES.keys():
@@ -138,7 +136,7 @@ def _classified(data: Path) -> Iterator[Row]:
     for row in table(data / "wikipedia/jigsaw_slice.csv", fieldnames=["text", "label"]):
         yield Row(row["text"].strip('" '), "jigsaw", labels={"toxic": float(row["label"])})
     for row in table(data / "wikipedia/talk_pages.csv"):
-        yield Row(row["text"], "talk_pages", labels={"perspective": float(row["api"])})
+        yield Row(row["text"], "talk_pages", labels={"toxicity": float(row["api"])})
     for row in table(data / "surge/toxicity_en.csv"):
         yield Row(row["text"], "surge", labels={"toxic": float(row["is_toxic"] == "Toxic")})
     for row in table(data / "davidson/labeled_data.csv"):
@@ -156,10 +154,10 @@ def _classified(data: Path) -> Iterator[Row]:
         for row in table(data / name):
             yield Row(row["text"], source, language, {"hate": float(row["label"])})
     for row in table(data / "gmhp7k/misogynistic_hatespeech_phase3.csv"):
-        yield Row(row["review_text"], "gmhp7k", "de", {"hate_speech": float(row["hs"])})
+        yield Row(row["review_text"], "gmhp7k", "de", {"hate": float(row["hs"])})
 
 
-def read_sources(data: Path, excluded: list[str], limits: Limits) -> list[Row]:
+def read_sources(data: Path, excluded: list[str]) -> list[Row]:
     """Every training row once, leaving out `excluded` and the test sets within `data`."""
     news = list(_news_comments(data))
     rows = [
@@ -176,14 +174,9 @@ def read_sources(data: Path, excluded: list[str], limits: Limits) -> list[Row]:
     for name in ("tsd_trial.csv", "tsd_test.csv"):
         seen |= {fingerprint(row["text"]) for row in table(data / "toxic-spans" / name)}
 
-    by_source = defaultdict(list)
+    kept = []
     for row in rows:
-        fits = row.source in limits and len(row.text) <= limits[row.source][1]
-        if fits and (key := fingerprint(row.text)) not in seen:
+        if len(row.text) <= _MOST_CHARACTERS and (key := fingerprint(row.text)) not in seen:
             seen.add(key)
-            by_source[row.source].append(row)
-    kept: list[Row] = []
-    for source, group in by_source.items():
-        random.Random(0).shuffle(group)
-        kept += group[: limits[source][0]]
+            kept.append(row)
     return kept
