@@ -4,6 +4,7 @@ import csv
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
 import polars
@@ -18,7 +19,6 @@ from benchmarks.common import (
     short_comments,
     untuned_comments,
 )
-from comity.parallel import batched
 from tests.support.server import Server
 
 

@@ -7,13 +7,12 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import batched, cycle
 
 from playwright.sync_api import Page
 
 import comity
 from benchmarks.common import arguments, print_table, untuned_comments
-from comity.parallel import batched
 from comity.store.accounts import create_user
 from comity.store.comments import Article, Submission, add_comments
 from comity.store.database import Database

@@ -4,11 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from itertools import islice
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 
 @cache
@@ -19,12 +14,7 @@ def allowed_cores() -> int:
     return int(cpu_count())
 
 
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    stream = iter(items)
-    return iter(lambda: list(islice(stream, size)), [])
-
-
-def ordered_map(
+def ordered_map[Item, Answer](
     function: Callable[[Item], Answer], items: Iterable[Item], threads: int
 ) -> Iterator[Answer]:
     """Like `map`, on threads, reading only a bounded way ahead."""

@@ -3,18 +3,15 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from comity.errors import InputError
-
-Number = TypeVar("Number", int, float)
 
 
 def text_setting(name: str) -> str | None:
     return os.environ.get(f"COMITY_{name}") or None
 
 
-def number_setting(
+def number_setting[Number: (int, float)](
     name: str, kind: Callable[[str], Number], low: float, high: float
 ) -> Number | None:
     value = text_setting(name)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @reads_files("text", "title", "label", "spans", "url", "topic")
 def evaluate(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     file: File,
     model: Model = None,
     labels: Labels = None,
@@ -55,7 +55,7 @@ def evaluate(
         print(printable("\n".join([*lines, "Brackets hold 95% intervals."])))
 
 
-def _span_lines(spans: "SpanFigures") -> list[str]:
+def _span_lines(spans: SpanFigures) -> list[str]:
     return [
         f"Span F1 over characters, {spans.comments:,} comments: {spans.f1 or '-'}",
         f"  on those with toxic words: {spans.f1_where_toxic or '-'}",
@@ -63,8 +63,8 @@ def _span_lines(spans: "SpanFigures") -> list[str]:
     ]
 
 
-def _label_lines(evaluation: "Evaluation") -> list[str]:
-    def line(figures: "LabelFigures") -> str:
+def _label_lines(evaluation: Evaluation) -> list[str]:
+    def line(figures: LabelFigures) -> str:
         named = {
             "AUC": figures.auc,
             "precision": figures.precision,

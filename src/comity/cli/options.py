@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -61,7 +62,8 @@ def reads_files(*roles: str) -> Callable[[Callable[..., None]], Callable[..., No
             )
             command(reading=reading, **arguments)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+        signature = inspect.signature(command, annotation_format=Format.FORWARDREF)
+        own = [p for p in signature.parameters.values() if p.name != "reading"]
         added = [
             inspect.Parameter(
                 name,

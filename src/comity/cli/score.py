@@ -69,7 +69,7 @@ def _show(text: str, result: comity.Result) -> None:
 
 @reads_files("text", "id", "title")
 def score(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     files: Annotated[
         list[Path], Argument(metavar="FILE...", help="Files of comments, or - for stdin.")
     ],

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Name = Annotated[str, Argument()]
 
 
-def _database() -> "Database":
+def _database() -> Database:
     from comity.store.database import Database
 
     return Database.open()
@@ -24,7 +24,7 @@ def _database() -> "Database":
 
 @reads_files("text", "id", "title", "label", "article", "url", "topic", "parent", "author", "date")
 def import_comments(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     file: File,
     model: Model = None,
     id_prefix: Annotated[str, Option(help="Put this before the file's ids.")] = "",

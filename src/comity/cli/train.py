@@ -32,7 +32,7 @@ Int8 = Annotated[bool, Option(help="Export with int8 weights.")]
 
 @reads_files("text", "title", "label", "article", "url", "topic", "date")
 def train(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     output: Output,
     file: FileOrStore = None,
     labels: Labels = None,
@@ -90,7 +90,7 @@ def train(
 
 @reads_files("text", "spans")
 def train_spans(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     output: Output,
     file: FileOrStore = None,
     encoder: Encoder = None,
@@ -136,7 +136,7 @@ def train_spans(
 
 @reads_files("text", "url", "topic")
 def adapt(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     file: File,
     output: Output,
     topic: Topic = None,

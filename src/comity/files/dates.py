@@ -37,7 +37,7 @@ def read_dates(table: Table) -> list[datetime | None]:
         try:
             moment = _parse(text, pattern, day_first) if text else None
             dates.append(moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC))
-        except (ValueError, OverflowError, Warning):
+        except ValueError, OverflowError, Warning:
             raise InputError(
                 f"{row.place}: cannot read the date {text[:30]!r}: give --date-format, or "
                 "--date-column '' to do without dates."

@@ -28,7 +28,7 @@ def _offsets(row: Row) -> frozenset[int]:
         if not isinstance(items, list):
             raise TypeError
         bounds = [_bounds(item) for item in items]
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         raise InputError(
             f'{row.place}: cannot read the spans: write [4, 5, 6] or [{{"start": 4, "end": 7}}].'
         ) from None

@@ -50,7 +50,7 @@ def cell_text(value: Any) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    table: "Table"
+    table: Table
     number: int
     position: int
     cells: Cells
@@ -145,7 +145,7 @@ def explained(name: str, encoding: str | None) -> Iterator[None]:
             f"{name} is not {encoding or 'UTF-8'} text: name its encoding, such as "
             "--encoding cp1252 (Excel's CSV) or --encoding utf-16 (Excel's Unicode text)."
         ) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise InputError(f"{name} is a damaged gzip file: fetch it again.") from None
     except OSError as error:
         raise InputError(f"Cannot read {name} ({error.strerror}): check the path.") from None

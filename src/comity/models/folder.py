@@ -34,7 +34,7 @@ class ModelFolder:
     settings: dict[str, Any]
 
     @classmethod
-    def open(cls, path: Path) -> "ModelFolder":
+    def open(cls, path: Path) -> ModelFolder:
         if not (path / CONFIG).is_file():
             problem = f"has no {CONFIG}" if path.is_dir() else "is not a folder"
             raise ModelError(
@@ -91,7 +91,7 @@ def check_replaceable(path: Path) -> None:
         return
     try:
         own = {CONFIG, CARD, *json.loads((path / CONFIG).read_bytes())["files"]}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise InputError(f"{path} exists and is not a Comity model: choose another -o.") from None
     for file in path.iterdir():
         if file.name not in own:

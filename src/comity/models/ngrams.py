@@ -33,16 +33,17 @@ class NgramVector:
     values: Floats
 
     @classmethod
-    def of(cls, text: str, idf: Floats) -> "NgramVector":
+    def of(cls, text: str, idf: Floats) -> NgramVector:
         buckets, counts = ngram_counts(text)
         values = (1 + np.log(counts, dtype=np.float32)) * idf[buckets]
-        return cls(buckets, values / max(np.linalg.norm(values), 1e-9))
+        return cls(buckets, values / max(float(np.linalg.norm(values)), 1e-9))
 
     def logits(self, weights: Floats) -> Floats:
         """`weights` has a row per bucket and a column per label."""
-        return self.values @ weights[self.buckets]
+        logits: Floats = self.values @ weights[self.buckets]
+        return logits
 
-    def cosine(self, other: "NgramVector") -> float:
+    def cosine(self, other: NgramVector) -> float:
         places = np.searchsorted(self.buckets, other.buckets).clip(max=len(self.buckets) - 1)
         shared = self.buckets[places] == other.buckets
         return float(self.values[places[shared]] @ other.values[shared])
@@ -56,7 +57,7 @@ class NgramModel:
     weights: Floats
 
     @classmethod
-    def load(cls, folder: Path) -> "NgramModel | None":
+    def load(cls, folder: Path) -> NgramModel | None:
         if not (folder / NGRAMS_FILE).exists():
             return None
         with np.load(folder / NGRAMS_FILE, allow_pickle=False) as arrays:

@@ -32,7 +32,7 @@ class WordFeatures:
     @classmethod
     def fit(
         cls, texts: Sequence[str], tfidf: bool, word_list: Iterable[str] | None
-    ) -> "WordFeatures":
+    ) -> WordFeatures:
         counts = Counter(word for text in texts for word in set(_words(text))) if tfidf else None
         return cls(
             len(texts),
@@ -41,7 +41,7 @@ class WordFeatures:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "WordFeatures":
+    def load(cls, folder: Path) -> WordFeatures:
         path = folder / FEATURES_FILE
         return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
 

@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
+from itertools import batched
 from pathlib import Path
 from sys import stderr
 from typing import Any
 
 from comity.errors import ComityError, ModelError
-from comity.parallel import batched
 from comity.results import Comment, Result
 from comity.scoring.file_job import Scorer
 from comity.scoring.moderator import Moderator
@@ -36,7 +36,7 @@ def cluster_scorer(moderator: Moderator, address: str) -> Iterator[Scorer]:
     try:
         with redirect_stdout(stderr):
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
-    except (ConnectionError, ValueError):
+    except ConnectionError, ValueError:
         raise ComityError(
             f"No Ray cluster answers at {address}: start one, or use --ray local."
         ) from None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _SPAN = nw.Struct({"start": nw.Int64, "end": nw.Int64, "text": nw.String, "score": nw.Float64})
 
 
-def score_column(moderator: "Moderator", texts: Any, titles: Any) -> Any:
+def score_column(moderator: Moderator, texts: Any, titles: Any) -> Any:
     column = nw.from_native(texts, series_only=True)
     comments = _strings(column)
     headings = (
@@ -23,7 +23,9 @@ def score_column(moderator: "Moderator", texts: Any, titles: Any) -> Any:
         raise InputError(
             f"There are {len(comments)} texts and {len(headings)} titles: give one each."
         )
-    results = [r.to_dict() for r in moderator.score_many(map(Comment, comments, headings))]
+    results = [
+        r.to_dict() for r in moderator.score_many(map(Comment, comments, headings, strict=True))
+    ]
 
     data = {name: [result[name] for result in results] for name in ("verdict", "language", "model")}
     data |= {name: [r["scores"].get(name) for r in results] for name in moderator.score_names}

@@ -49,7 +49,7 @@ class Webhook:
             )
             if address.scheme not in ("http", "https") or not address.host or len(key) < 16:
                 raise ValueError
-        except (httpx.InvalidURL, ValueError):
+        except httpx.InvalidURL, ValueError:
             raise InputError(
                 "The webhook needs an http(s) COMITY_WEBHOOK_URL and a COMITY_WEBHOOK_SECRET of "
                 "at least 16 characters."

@@ -25,7 +25,7 @@ class Database(AbstractContextManager["Database"]):
     def __init__(self, url: str) -> None:
         try:
             address = sa.make_url(url.replace("postgres://", "postgresql://", 1))
-        except (sa.exc.ArgumentError, ValueError):
+        except sa.exc.ArgumentError, ValueError:
             raise InputError(
                 "COMITY_DATABASE_URL is not a URL: use sqlite:///FILE or postgresql://…."
             ) from None
@@ -77,7 +77,7 @@ class Database(AbstractContextManager["Database"]):
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError):
+        except sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError:
             raise
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
             # Only the first line: later ones can quote stored values.

@@ -4,14 +4,13 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import tee
+from itertools import batched, tee
 from typing import TYPE_CHECKING
 
 from comity.errors import InputError
 from comity.files.dates import read_dates
 from comity.files.labels import read_label
 from comity.files.table import Table
-from comity.parallel import batched
 from comity.results import Comment
 from comity.store.comments import (
     MAX_ID,
@@ -33,7 +32,7 @@ _AT_ONCE = 500
 
 def import_table(
     database: Database,
-    moderator: "Moderator",
+    moderator: Moderator,
     table: Table,
     second_look: float,
     id_prefix: str = "",

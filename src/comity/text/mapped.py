@@ -16,13 +16,13 @@ class MappedText:
     ends: Sequence[int]
 
     @classmethod
-    def of(cls, text: str) -> "MappedText":
+    def of(cls, text: str) -> MappedText:
         return cls(text, text, range(len(text)), range(1, len(text) + 1))
 
     def to_original(self, start: int, end: int) -> tuple[int, int]:
         return self.starts[start], self.ends[end - 1]
 
-    def rewrite(self, pattern: regex.Pattern[str], replace: Callable[[str], str]) -> "MappedText":
+    def rewrite(self, pattern: regex.Pattern[str], replace: Callable[[str], str]) -> MappedText:
         """Replace each match; every new character stands for the whole of its match."""
         parts: list[str] = []
         starts: list[int] = []

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from numpy.typing import ArrayLike
 from torch import nn
 
 from comity.errors import ModelError
@@ -34,8 +35,9 @@ class Drift:
     p99: float
 
     @classmethod
-    def of(cls, distances: list[float]) -> "Drift":
-        return cls(float(np.mean(distances)), float(np.quantile(distances, 0.99)))
+    def of(cls, distances: ArrayLike) -> Drift:
+        values = np.asarray(distances, float)
+        return cls(float(values.mean()), float(np.quantile(values, 0.99)))
 
     def __str__(self) -> str:
         return f"mean {self.mean:.4f}, 99th percentile {self.p99:.4f}"

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
@@ -19,13 +19,12 @@ from comity.training.batches import length_batches
 from comity.training.checkpoints import load_state, save_state
 from comity.training_options import TrainingOptions
 
-Example = TypeVar("Example", bound=Sized)
 Batch = dict[str, torch.Tensor]
 
 _STEPS_BEFORE_ESTIMATE = 12
 
 
-class Task(nn.Module, ABC, Generic[Example]):
+class Task[Example: Sized](nn.Module, ABC):
     """A model with its loss. Parameters under `encoder` count as pretrained."""
 
     encoder: Any
@@ -45,7 +44,8 @@ class Task(nn.Module, ABC, Generic[Example]):
         self.eval()
         device = next(self.parameters()).device
         rows: dict[int, torch.Tensor] = {}
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16()):
+        halved = has_fast_bfloat16(device.type)
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, halved):
             for indices in length_batches([len(example) for example in examples], 32):
                 batch = send_to_device(self.collate([examples[i] for i in indices]), device)
                 rows.update(zip(indices, function(batch).float().cpu(), strict=True))
@@ -69,7 +69,7 @@ class Schedule:
     seed: int = 0
     checkpoint_seconds: float = 60.0
 
-    def overridden_by(self, options: TrainingOptions) -> "Schedule":
+    def overridden_by(self, options: TrainingOptions) -> Schedule:
         chosen = {
             name: getattr(options, name) for name in ("epochs", "batch_size", "learning_rate")
         }
@@ -81,8 +81,8 @@ class Schedule:
         return min((step + 1) / (0.06 * steps), (steps - step) / (0.94 * steps), 1.0)
 
 
-def has_fast_bfloat16() -> bool:
-    if torch.cuda.is_available():
+def has_fast_bfloat16(device: str) -> bool:
+    if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
@@ -99,7 +99,7 @@ def announce(message: str) -> None:
         say(message)
 
 
-def fit(
+def fit[Example: Sized](
     task: Task[Example],
     examples: Sequence[Example],
     validate: Callable[[], float],
@@ -110,9 +110,10 @@ def fit(
 
     A run that finds `checkpoint` goes on from it and ends as an unbroken run would.
     """
+    device = "cuda" if torch.cuda.is_available() else "cpu"
     accelerator = Accelerator(
-        mixed_precision="bf16" if has_fast_bfloat16() else "no",
-        cpu=not torch.cuda.is_available(),  # or launched CPU processes would each train alone
+        mixed_precision="bf16" if has_fast_bfloat16(device) else "no",
+        cpu=device == "cpu",  # or launched CPU processes would each train alone
         # An encoder's pooler, say, or a title head in a batch without titles.
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
@@ -188,7 +189,7 @@ def _optimizer(task: Task[Any], schedule: Schedule) -> torch.optim.Optimizer:
     )
 
 
-def _own_batches(
+def _own_batches[Example: Sized](
     examples: Sequence[Example], schedule: Schedule, accelerator: Accelerator
 ) -> Iterator[list[Example]]:
     """This process's batches over all epochs; every process gets equally many."""

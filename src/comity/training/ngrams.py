@@ -23,7 +23,7 @@ def write_ngram_model(
     folder: Path, texts: Sequence[str], titles: Sequence[str], targets: Floats, learn: bool
 ) -> None:
     """One logistic regression per label on comment and title; with `learn` off, weights of zero."""
-    rows = np.random.default_rng(0).permutation(len(texts))[:_MOST_COMMENTS]
+    rows = np.random.default_rng(0).permutation(len(texts))[:_MOST_COMMENTS].tolist()
     texts, titles, targets = [texts[n] for n in rows], [titles[n] for n in rows], targets[rows]
     idf = inverse_frequencies(texts)
     weights = np.zeros((2 * len(idf), targets.shape[1]), np.float16)

@@ -212,7 +212,7 @@ def _schedule(
     epochs = 6 if rows < 1_000 else 3 if rows < 6_000 else 2 if rows < 40_000 else 1
     if not torch.cuda.is_available():
         tokens = sum(len(example.ids) + len(example.title_ids) for example in examples)
-        affordable = _TOKENS_ON_CPU * (3 if has_fast_bfloat16() else 1) // tokens
+        affordable = _TOKENS_ON_CPU * (3 if has_fast_bfloat16("cpu") else 1) // tokens
         epochs = max(1, min(epochs, affordable))
     schedule = Schedule(
         epochs, learning_rate=pretrained.learning_rate, checks_per_epoch=max(1, 4 // epochs)

@@ -57,7 +57,7 @@ def _parse(text: str, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         line = first_line + text.rstrip().count("\n", 0, error.pos)
         raise InputError(f"Line {line} is not valid JSON ({error.msg}): correct it.") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(
             f"Line {first_line} is nested too deeply or has an endless number."
         ) from None
