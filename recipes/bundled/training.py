@@ -14,6 +14,7 @@ from comity.models.encoding import TextEncoder
 from comity.models.folder import GRAPH, ModelFolder
 from comity.training.loop import Batch, Schedule, fit
 from comity.training.tagger import TaggerExample
+from recipes.bundled.averaging import average
 from recipes.bundled.examples import examples, is_training, is_validation, varied
 from recipes.bundled.ngram_model import fit_ngrams
 from recipes.bundled.restoring import restored
@@ -39,6 +40,7 @@ def trained(start: ModelFolder, rows: list[Row], checkpoint: Path) -> Trained:
         parameter.data *= _REMAINING_SHARE
     training = _training_examples(learnt, encoder, random.Random(0))
     fit(task, training, lambda: -_mean_loss(task, validation), _SCHEDULE, checkpoint)
+    average(task, restored(start.path / GRAPH))
     return Trained(task, encoder, validation, ngrams)
 
 

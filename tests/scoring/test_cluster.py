@@ -14,7 +14,7 @@ def scoring_workers(driver):
                 "onnxruntime" in m.path for m in child.memory_maps()
             ):
                 yield child
-        except (psutil.Error, IndexError):
+        except psutil.Error, IndexError:
             continue
 
 

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.samples import RUDE
 
@@ -26,10 +27,12 @@ def test_folders_of_format_1_give_the_results_of_the_release_that_wrote_them():
 
 def test_the_bundled_model_is_small_and_holds_no_pickle():
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 60e6
-    assert {file.suffix for file in BUNDLED.iterdir()} == {".json", ".onnx", ".md"}
+    assert {file.suffix for file in BUNDLED.iterdir()} == {".json", ".onnx", ".npz", ".md"}
+    with np.load(BUNDLED / "ngrams.npz", allow_pickle=False) as arrays:
+        assert {array.dtype.kind for array in arrays.values()} == {"f"}
 
 
-@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json", "config.json"])
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json", "ngrams.npz", "config.json"])
 def test_a_damaged_or_missing_file_is_named(cli, folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:200])
     assert f"damaged {name}" in cli("check", RUDE, "--model", folder).error

@@ -70,6 +70,13 @@ def test_joined_words_gestures_and_compounds_score_high(moderator, text):
     assert toxicity(moderator, text) >= 0.7
 
 
+@pytest.mark.parametrize("abuse", ["You are a worthless idiot.", "Du bist ein Vollidiot."])
+@pytest.mark.parametrize("friendly", ["Thanks for the article. ", "Danke für den guten Artikel. "])
+@pytest.mark.parametrize("count", [1, 4, 9, 40])
+def test_friendly_padding_hides_no_abuse(moderator, abuse, friendly, count):
+    assert toxicity(moderator, friendly * count + abuse + " " + friendly * count) >= 0.7
+
+
 def test_rejects_only_past_a_threshold_that_the_user_set():
     strict = comity.load(reject_above=0.75)
     assert [result.verdict for result in strict.score_many([RUDE, CIVIL])] == ["reject", "accept"]

@@ -115,6 +115,19 @@ def test_decoding_follows_the_strongest_word_where_no_threshold_fits():
     assert mean_f1(with_best_decoding(SpanRule(), predictions), predictions) == 1
 
 
+def test_a_weak_word_is_marked_only_to_explain_a_toxic_comment():
+    text = clean("aa bb")
+    words = word_bounds(text.text)
+    tokens = Tokens(text.text, [0, 0], words, np.arange(2), np.array(words))
+    rule = SpanRule(civil_below=0.3, always_explain=True, unmarked_below=0.2, explained_from=0.5)
+
+    def marks(score, toxicity):
+        return [s.text for s in rule.spans(text, tokens, logit(np.array([0.01, score])), toxicity)]
+
+    assert marks(0.1, toxicity=0.5) == marks(0.3, toxicity=0.4) == ["bb"]
+    assert marks(0.1, toxicity=0.4) == marks(0.9, toxicity=0.2) == []
+
+
 def test_an_export_that_drifts_is_refused(tmp_path):
     # One huge input sets the int8 scale, which rounds the small ones that decide to zero.
     model = torch.nn.Linear(32, 32, bias=False)

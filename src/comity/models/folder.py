@@ -10,9 +10,8 @@ from tokenizers import Tokenizer
 
 from comity.errors import InputError, ModelError
 from comity.models.encoding import TextEncoder
-from comity.models.ngrams import NGRAMS_FILE
 
-# Format 3 adds n-grams to a tagger. Other folders keep format 2, which more releases can open.
+# Format 3 changed only taggers. Other folders keep format 2, which more releases can open.
 FORMAT_VERSION = 3
 BUNDLED = Path(__file__).with_name("bundled")
 CONFIG = "config.json"
@@ -79,7 +78,7 @@ def write_config(path: Path, name: str, kind: str, settings: dict[str, Any]) -> 
     }
     # An adapted encoder's config is shared with transformers, which wrote it first.
     config = json.loads((path / CONFIG).read_bytes()) if (path / CONFIG).exists() else {}
-    version = FORMAT_VERSION if kind == "tagger" and NGRAMS_FILE in files else 2
+    version = FORMAT_VERSION if kind == "tagger" else 2
     config |= {_VERSION_KEY: version, "name": name, "kind": kind}
     config |= {"settings": settings, "files": files}
     (path / CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")

@@ -31,6 +31,8 @@ class SpanRule:
     always_explain: bool = False
     # But mark nothing if even the strongest word scores less than this.
     unmarked_below: float = 0.0
+    # Unless the comment has this much toxicity, which a moderator will want explained.
+    explained_from: float | None = None
 
     def word_scores(self, tokens: Tokens, logits: Floats) -> Floats:
         if self.transitions is None:
@@ -43,7 +45,8 @@ class SpanRule:
         if toxicity < self.civil_below or not tokens.words:
             return []
         scores = self.word_scores(tokens, logits)
-        if scores.max() < self.unmarked_below:
+        needs_reason = self.explained_from is not None and toxicity >= self.explained_from
+        if scores.max() < self.unmarked_below and not needs_reason:
             return []
         if self.transitions is None:
             marked = scores >= self.threshold
