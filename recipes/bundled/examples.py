@@ -19,7 +19,7 @@ from recipes.bundled.sources import Row, fingerprint, is_held_out, without_marku
 # The tests score these, and the public data happens to have them.
 _TESTED = {"youidiot", "youarestupid"}
 # The share of a source's rows that is drawn, where not all.
-_REPEATS = {
+_DRAWN_SHARES = {
     "news": 0.55,
     "sentences": 0.6,
     "talk_pages": 0.3,
@@ -49,7 +49,7 @@ def varied(rows: list[Row], made_up: float, rng: random.Random) -> list[Row]:
             row = replace(row, text=without_markup(row.text))
         return shortened(row, rng) if row.source in _SHORTENED and rng.random() < 0.6 else row
 
-    drawn = [changed(row) for row in rows if rng.random() < _REPEATS.get(row.source, 1)]
+    drawn = [changed(row) for row in rows if rng.random() < _DRAWN_SHARES.get(row.source, 1)]
     contrasts = Phrases.of("de").rows(80, rng) + Phrases.of("en").rows(45, rng)
     contrasts = rng.sample(contrasts, int(made_up * len(contrasts)))
     both = rows + contrasts

@@ -38,8 +38,8 @@ def write_model(folder: Path, model: Trained, data: Path) -> None:
     print(f"Span F1 on trial: {mean_f1(rule, predictions):.4f}")
     print(f"Drift of a text's worst word or score: {drift}")
     moved = _score_movements(model, Graph(folder / GRAPH))
-    print(f"Drift of its worst score: {Drift.of(moved.max(1).tolist())}")
-    print(f"Drift of any one score: {Drift.of(moved.flatten().tolist())}")
+    print(f"Drift of its worst score: {Drift.of(moved.max(1))}")
+    print(f"Drift of any one score: {Drift.of(moved)}")
 
 
 def _score_movements(model: Trained, graph: Graph) -> Floats:

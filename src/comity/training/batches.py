@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 _BATCHES_SORTED_TOGETHER = 50
 
@@ -27,13 +27,9 @@ def length_batches(lengths: Sequence[int], size: int, seed: int | None = None) -
 
 
 def pad(rows: Sequence[Any], value: float = 0) -> torch.Tensor:
-    """Filled in NumPy: a tensor for each row would keep a GPU waiting."""
-    arrays = list(map(np.asarray, rows))
-    longest = max(arrays, key=len)
-    padded = np.full((len(arrays), *longest.shape), value, longest.dtype)
-    for line, array in zip(padded, arrays, strict=True):
-        line[: len(array)] = array
-    return torch.from_numpy(padded)
+    return pad_sequence(
+        [torch.as_tensor(row) for row in rows], batch_first=True, padding_value=value
+    )
 
 
 def pad_ids(rows: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:

@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 from torch import nn
-from torch.nn.utils.rnn import pad_sequence
 
 from comity.errors import InputError
+from comity.training.batches import pad
 
 
 def freeze(model: Any, layers: int | None) -> list[nn.Module]:
@@ -96,7 +96,7 @@ class _Shortcut:
             for n, states in zip(unread, self._read(model, ids[unread], mask[unread]), strict=True):
                 rows[n] = states[: lengths[n]]
                 self.memory.keep(keys[n], rows[n])
-        states = pad_sequence([row.to(ids.device) for row in rows], batch_first=True)
+        states = pad([row.to(ids.device) for row in rows])
         output = (states, *self.output[1:]) if isinstance(self.output, tuple) else states
         for layer in self.layers:
             vars(layer)["forward"] = lambda *_, **__: output
